@@ -1,0 +1,26 @@
+//! Bounds on what one evaluation may consume. `docs/limits.md` states them for users.
+
+const MIB: usize = 1 << 20;
+
+/// Bytes of template text.
+pub const TEXT_BYTES: usize = 10 * MIB;
+/// Bytes of a snapshot, as compact JSON.
+pub const SNAPSHOT_BYTES: usize = 16 * MIB;
+/// Levels of lists and objects in one document. Dropping and serializing recurse this deep.
+pub const NESTING: usize = 250;
+/// The [weight](crate::Value::weight) of a template once its aliases and loops are expanded.
+pub const TEMPLATE_WEIGHT: usize = 32 * MIB;
+/// Iterations of all the `Fn::ForEach` loops of one template.
+pub const LOOP_ITERATIONS: usize = 100_000;
+/// Bytes of one computed string.
+pub const VALUE_BYTES: usize = 4 * MIB;
+/// The weight of all the values and reports that one stack's evaluation computes.
+pub const COMPUTED_WEIGHT: usize = 64 * MIB;
+/// Conditions and attributes that wait on each other, in one chain.
+pub const CHAIN_LENGTH: usize = 1_000;
+/// Functions in progress at once, over a whole chain.
+pub const CALL_DEPTH: usize = 10_000;
+/// Levels of nested stacks.
+pub const STACK_DEPTH: usize = 32;
+/// Pages of one listing.
+pub const PAGES: usize = 500;

@@ -1,0 +1,149 @@
+//! AWS's read APIs, one page at a time, with the field names that they have on the wire.
+
+use serde::{Deserialize, Serialize};
+
+use super::BoxFuture;
+use crate::{error::Failure, place::Place, template::Text};
+
+/// Sends one request, with whatever retries it takes. It keeps no cache and no limit.
+pub trait Api: Send + Sync {
+    fn call<'a>(&'a self, request: &'a Request, route: &'a Route) -> BoxFuture<'a, Result<Reply, Failure>>;
+}
+
+/// A region and a role, where they are not the caller's own.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Route {
+    pub region: Option<Text>,
+    pub role: Option<Role>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Role {
+    pub arn: Text,
+    pub external_id: Option<Text>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(tag = "api", content = "input", rename_all_fields = "PascalCase")]
+pub enum Request {
+    DescribeStacks { stack_name: Text },
+    ListStackResources { stack_name: Text, next_token: Option<Text> },
+    /// At the `Processed` stage.
+    GetTemplate { stack_name: Text },
+    ListExports { next_token: Option<Text> },
+    DescribeType { type_name: Text },
+    GetResource { type_name: Text, identifier: Text },
+    ListResources { type_name: Text, next_token: Option<Text> },
+    DescribeAvailabilityZones,
+    /// The default subnets only.
+    DescribeSubnets { next_token: Option<Text> },
+    /// Where the route leads. Through a role, this is assuming it.
+    GetCallerIdentity,
+    /// `GetResource`, through the toolkit's own `SharedLookups`.
+    SharedResource { scope: Text, type_name: Text, identifier: Text },
+    /// `DescribeStacks`, through the toolkit's own `SharedLookups`.
+    SharedOutputs { scope: Text, stack_name: Text },
+    /// No call to AWS: a template from the toolkit's `nestedStacks`.
+    LocalTemplate { logical_id: Text, stack_name: Text },
+}
+
+impl Request {
+    /// The name by which calls are counted and errors are told.
+    pub fn api(&self, route: &Route) -> &'static str {
+        match self {
+            Self::DescribeStacks { .. } | Self::SharedOutputs { .. } => "DescribeStacks",
+            Self::ListStackResources { .. } => "ListStackResources",
+            Self::GetTemplate { .. } => "GetTemplate",
+            Self::ListExports { .. } => "ListExports",
+            Self::DescribeType { .. } => "DescribeType",
+            Self::GetResource { .. } | Self::SharedResource { .. } => "GetResource",
+            Self::ListResources { .. } => "ListResources",
+            Self::DescribeAvailabilityZones => "DescribeAvailabilityZones",
+            Self::DescribeSubnets { .. } => "DescribeSubnets",
+            Self::GetCallerIdentity if route.role.is_some() => "AssumeRole",
+            Self::GetCallerIdentity => "GetCallerIdentity",
+            Self::LocalTemplate { .. } => "LocalTemplate",
+        }
+    }
+}
+
+/// The reply to any request: each fills its own fields. A mock may fill none.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub struct Reply {
+    pub stacks: Vec<Stack>,
+    pub stack_resource_summaries: Vec<ResourceSummary>,
+    pub template_body: Option<String>,
+    pub exports: Vec<Export>,
+    pub schema: Option<String>,
+    pub resource_description: Option<ResourceDescription>,
+    pub resource_descriptions: Vec<ResourceDescription>,
+    pub availability_zones: Vec<Zone>,
+    pub subnets: Vec<Subnet>,
+    pub place: Option<Place>,
+    pub next_token: Option<Text>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub struct Stack {
+    pub stack_id: Option<Text>,
+    pub stack_status: Option<Text>,
+    #[serde(rename = "NotificationARNs")]
+    pub notification_arns: Vec<Text>,
+    pub parameters: Vec<Parameter>,
+    pub outputs: Vec<Output>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Parameter {
+    pub parameter_key: Text,
+    pub parameter_value: Option<Text>,
+    pub resolved_value: Option<Text>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Output {
+    pub output_key: Text,
+    pub output_value: Option<Text>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct ResourceSummary {
+    pub logical_resource_id: Text,
+    pub physical_resource_id: Option<Text>,
+    pub resource_type: Text,
+    pub resource_status: Option<Text>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Export {
+    pub name: Text,
+    pub value: Option<Text>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct ResourceDescription {
+    pub identifier: Option<Text>,
+    pub properties: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Zone {
+    pub zone_name: Text,
+    pub zone_type: Option<Text>,
+    pub state: Option<Text>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Subnet {
+    pub availability_zone: Text,
+}

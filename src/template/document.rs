@@ -1,0 +1,147 @@
+//! A template that is parsed only as far as it is asked about.
+
+use std::{ops::Range, sync::OnceLock};
+
+use foldhash::HashMap;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Template, Text, Value, json, number, read, syntax};
+use crate::error::Error;
+
+/// A section that no template has: `Resource.Attribute` to the outputs that are exactly that attribute.
+pub const ATTRIBUTE_OUTPUTS: &str = "AttributeOutputs";
+
+/// The definitions of one template, looked up by path.
+#[derive(Debug, Default)]
+pub struct Document {
+    text: String,
+    /// `None` if the text is not plain JSON.
+    outline: OnceLock<Option<Outline>>,
+    whole: OnceLock<Result<Template, Error>>,
+    attribute_outputs: OnceLock<Value>,
+}
+
+#[derive(Debug)]
+struct Outline {
+    sections: HashMap<Text, Part>,
+    resources: HashMap<Text, Part>,
+}
+
+#[derive(Debug)]
+struct Part {
+    bytes: Range<usize>,
+    value: OnceLock<Option<Value>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct RawSections<'a> {
+    #[serde(borrow, default)]
+    resources: HashMap<Text, &'a RawValue>,
+    parameters: Option<&'a RawValue>,
+    mappings: Option<&'a RawValue>,
+    conditions: Option<&'a RawValue>,
+    outputs: Option<&'a RawValue>,
+    transform: Option<&'a RawValue>,
+}
+
+impl Outline {
+    fn of(text: &str) -> Option<Self> {
+        let raw: RawSections<'_> = serde_json::from_str(text).ok()?;
+        let part = |raw: &RawValue| {
+            let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
+            Part { bytes: start..start + raw.get().len(), value: OnceLock::new() }
+        };
+        let sections = [
+            ("Parameters", raw.parameters),
+            ("Mappings", raw.mappings),
+            ("Conditions", raw.conditions),
+            ("Outputs", raw.outputs),
+            ("Transform", raw.transform),
+        ];
+        Some(Self {
+            sections: sections.into_iter().filter_map(|(name, raw)| Some((name.into(), part(raw?)))).collect(),
+            resources: raw.resources.into_iter().map(|(id, raw)| (id, part(raw))).collect(),
+        })
+    }
+}
+
+impl Document {
+    pub fn from_text(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    pub fn from_value(root: Value) -> Self {
+        let whole = Ok(Template { root, warnings: Vec::new() });
+        Self { outline: None.into(), whole: whole.into(), ..Self::default() }
+    }
+
+    pub fn whole(&self) -> &Result<Template, Error> {
+        self.whole.get_or_init(|| read::read_text(&self.text))
+    }
+
+    /// The template as a JavaScript program can keep it with no loss: an object if that is exact, else its text.
+    pub fn portable(&self) -> Value {
+        match self.whole() {
+            Ok(template) if template.warnings.is_empty() && number::survives_javascript(&template.root) => {
+                template.root.clone()
+            }
+            _ => self.text.as_str().into(),
+        }
+    }
+
+    /// What stands at `path`. Where a function or a macro may supply it, the answer is an `Fn::Transform`,
+    /// which no evaluation takes for a value, or for the absence of one.
+    pub fn at(&self, path: &[&str]) -> Option<Value> {
+        let (mut value, inner) = match *path {
+            [ATTRIBUTE_OUTPUTS, attribute] => return self.attribute_outputs().get(attribute).cloned(),
+            ["Resources", id, ref inner @ ..] => (self.resource(id)?, inner),
+            [section, name, ref inner @ ..] => (self.section(section)?.get(name)?, inner),
+            [section] => return self.section(section).cloned(),
+            [] => return None,
+        };
+        for key in inner {
+            let is_open = || value.as_function().is_some() || value.entries().iter().any(|(k, _)| syntax::adds_siblings(k));
+            value = match value.get(key) {
+                Some(member) => member,
+                None => return is_open().then(|| Value::record([(syntax::TRANSFORM, Value::Null)])),
+            };
+        }
+        Some(value.clone())
+    }
+
+    fn outline(&self) -> Option<&Outline> {
+        self.outline.get_or_init(|| self.whole.get().is_none().then(|| Outline::of(&self.text)).flatten()).as_ref()
+    }
+
+    fn parsed<'a>(&'a self, part: &'a Part) -> Option<&'a Value> {
+        part.value.get_or_init(|| json::parse(self.text.get(part.bytes.clone())?).ok()).as_ref()
+    }
+
+    fn section(&self, name: &str) -> Option<&Value> {
+        match self.outline() {
+            Some(outline) => self.parsed(outline.sections.get(name)?),
+            None => self.whole().as_ref().ok()?.root.get(name),
+        }
+    }
+
+    fn resource(&self, id: &str) -> Option<&Value> {
+        match self.outline() {
+            Some(outline) => self.parsed(outline.resources.get(id)?),
+            None => self.section("Resources")?.get(id),
+        }
+    }
+
+    fn attribute_outputs(&self) -> &Value {
+        self.attribute_outputs.get_or_init(|| {
+            let mut outputs = HashMap::<String, Vec<Value>>::default();
+            for (name, output) in self.section("Outputs").map(Value::entries).unwrap_or_default() {
+                if let Some(attribute) = output.get("Value").and_then(syntax::attribute_named) {
+                    outputs.entry(attribute).or_default().push(name.clone().into());
+                }
+            }
+            Value::object(outputs.into_iter().map(|(attribute, names)| (attribute.into(), Value::list(names))).collect())
+        })
+    }
+}

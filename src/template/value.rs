@@ -1,0 +1,299 @@
+//! The tree that templates, arguments and results are made of.
+
+use std::{
+    ops::Deref,
+    sync::{Arc, OnceLock},
+};
+
+use foldhash::{HashMap, HashSet};
+
+use super::syntax;
+
+/// A string that is cheap to clone.
+pub type Text = smol_str::SmolStr;
+
+/// What one value weighs besides its text.
+const NODE_WEIGHT: usize = 16;
+/// Up to this many keys, a scan beats a hash table.
+const SCANNED_KEYS: usize = 16;
+
+/// An immutable JSON value. Cloning shares it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    #[default]
+    Null,
+    Bool(bool),
+    /// Kept as written: `1.10` and `1.1` differ once they become text.
+    Number(Text),
+    String(Text),
+    List(Arc<List>),
+    Object(Arc<Object>),
+}
+
+/// What a tree holds, known from its construction, so that a walk skips what is plain.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Summary {
+    weight: usize,
+    depth: u32,
+    expression: bool,
+    has_loop: bool,
+    dynamic_reference: bool,
+}
+
+impl Summary {
+    const CONTAINER: Self =
+        Self { weight: NODE_WEIGHT, depth: 1, expression: false, has_loop: false, dynamic_reference: false };
+
+    fn add(&mut self, child: &Value) {
+        let child = child.summary();
+        self.weight = self.weight.saturating_add(child.weight);
+        self.depth = self.depth.max(child.depth + 1);
+        self.expression |= child.expression;
+        self.has_loop |= child.has_loop;
+        self.dynamic_reference |= child.dynamic_reference;
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct List {
+    items: Vec<Value>,
+    summary: Summary,
+}
+
+/// Entries in the order written. Whoever builds one keeps its keys distinct.
+#[derive(Debug)]
+pub struct Object {
+    entries: Vec<(Text, Value)>,
+    #[expect(clippy::box_collection, reason = "few objects have an index, so the others stay small")]
+    index: OnceLock<Box<HashMap<Text, usize>>>,
+    summary: Summary,
+}
+
+impl Object {
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        let entry = if self.entries.len() <= SCANNED_KEYS {
+            self.entries.iter().find(|(name, _)| name == key)
+        } else {
+            let by_key = || Box::new(self.entries.iter().zip(0..).map(|((name, _), at)| (name.clone(), at)).collect());
+            self.entries.get(*self.index.get_or_init(by_key).get(key)?)
+        };
+        entry.map(|(_, value)| value)
+    }
+}
+
+impl PartialEq for Object {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
+}
+
+impl Deref for Object {
+    type Target = [(Text, Value)];
+
+    fn deref(&self) -> &Self::Target {
+        &self.entries
+    }
+}
+
+impl Deref for List {
+    type Target = [Value];
+
+    fn deref(&self) -> &Self::Target {
+        &self.items
+    }
+}
+
+impl Value {
+    pub fn list(items: Vec<Value>) -> Self {
+        let mut summary = Summary::CONTAINER;
+        items.iter().for_each(|item| summary.add(item));
+        Self::List(Arc::new(List { items, summary }))
+    }
+
+    pub fn object(entries: Vec<(Text, Value)>) -> Self {
+        let mut summary = Summary::CONTAINER;
+        for (key, value) in &entries {
+            summary.add(value);
+            summary.weight = summary.weight.saturating_add(key.len());
+            if key.starts_with("Fn::") {
+                summary.has_loop |= syntax::is_loop(key);
+                summary.expression |= syntax::adds_siblings(key);
+            }
+        }
+        summary.expression |= matches!(entries.as_slice(), [(key, _)] if syntax::is_function(key));
+        Self::Object(Arc::new(Object { entries, index: OnceLock::new(), summary }))
+    }
+
+    /// An object with fixed keys.
+    pub fn record<const N: usize>(entries: [(&str, Value); N]) -> Self {
+        Self::object(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    fn summary(&self) -> Summary {
+        let scalar = |bytes: usize| Summary { weight: NODE_WEIGHT + bytes, ..Summary::default() };
+        match self {
+            Self::Null | Self::Bool(_) => scalar(0),
+            Self::Number(text) => scalar(text.len()),
+            Self::String(text) => Summary { dynamic_reference: syntax::has_dynamic_reference(text), ..scalar(text.len()) },
+            Self::List(list) => list.summary,
+            Self::Object(object) => object.summary,
+        }
+    }
+
+    /// The bytes of text in the tree, plus 16 for each value. A shared part counts each time it appears.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::String(text) => NODE_WEIGHT + text.len(),
+            _ => self.summary().weight,
+        }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.summary().depth as usize
+    }
+
+    /// Whether the tree holds a function, a loop or a transform.
+    pub fn has_expression(&self) -> bool {
+        self.is_container() && self.summary().expression
+    }
+
+    pub fn has_loop(&self) -> bool {
+        self.is_container() && self.summary().has_loop
+    }
+
+    pub fn has_dynamic_reference(&self) -> bool {
+        self.summary().dynamic_reference
+    }
+
+    pub fn is_container(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Object(_))
+    }
+
+    pub fn as_text(&self) -> Option<&Text> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_list(&self) -> Option<&[Value]> {
+        match self {
+            Self::List(list) => Some(list),
+            _ => None,
+        }
+    }
+
+    pub fn as_object(&self) -> Option<&Object> {
+        match self {
+            Self::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    /// The entries of an object, and none for anything else.
+    pub fn entries(&self) -> &[(Text, Value)] {
+        self.as_object().map_or(&[], |object| object)
+    }
+
+    /// The strings in a list, and none for anything else.
+    pub fn texts(&self) -> impl Iterator<Item = &Text> {
+        self.as_list().unwrap_or_default().iter().filter_map(Self::as_text)
+    }
+
+    /// A member of an object. `null` counts as missing.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.as_object()?.get(key).filter(|value| !matches!(value, Self::Null))
+    }
+
+    pub fn at(&self, path: &[&str]) -> Option<&Value> {
+        path.iter().try_fold(self, |value, key| value.get(key))
+    }
+
+    /// This object, with `value` in place of the member `key`.
+    pub fn with(&self, key: &str, value: &Value) -> Self {
+        let member = |(name, old): &(Text, Value)| (name.clone(), if name == key { value } else { old }.clone());
+        Self::object(self.entries().iter().map(member).collect())
+    }
+
+    /// The name and arguments of a one-key `Ref` or `Fn::*` object.
+    pub fn as_function(&self) -> Option<(&Text, &Value)> {
+        match self.entries() {
+            [(name, arguments)] if syntax::is_function(name) => Some((name, arguments)),
+            _ => None,
+        }
+    }
+
+    /// Whether any string in the tree, keys included, passes `test`.
+    pub fn any_text(&self, test: &impl Fn(&str) -> bool) -> bool {
+        match self {
+            Self::String(text) => test(text),
+            Self::List(list) => list.iter().any(|item| item.any_text(test)),
+            Self::Object(object) => object.iter().any(|(key, value)| test(key) || value.any_text(test)),
+            _ => false,
+        }
+    }
+}
+
+/// The entries of an object under construction, with a quick test for a repeated key.
+#[derive(Default)]
+pub struct Entries {
+    entries: Vec<(Text, Value)>,
+    /// The keys after the first few, which are scanned.
+    later_keys: Option<HashSet<Text>>,
+}
+
+impl Entries {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.entries.iter().take(SCANNED_KEYS).any(|(name, _)| name == key)
+            || self.later_keys.as_ref().is_some_and(|keys| keys.contains(key))
+    }
+
+    pub fn push(&mut self, key: Text, value: Value) {
+        if self.entries.len() >= SCANNED_KEYS {
+            self.later_keys.get_or_insert_default().insert(key.clone());
+        }
+        self.entries.push((key, value));
+    }
+
+    pub fn finish(self) -> Value {
+        Value::object(self.entries)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::String(text.into())
+    }
+}
+
+impl From<Text> for Value {
+    fn from(text: Text) -> Self {
+        Self::String(text)
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::String(text.into())
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::list(items.into_iter().map(Into::into).collect())
+    }
+}
