@@ -1,6 +1,8 @@
 //! What an evaluation throws. What it merely cannot know is a [`Report`](crate::eval::Report).
 
-use std::{fmt, sync::Arc};
+use std::{fmt, panic::AssertUnwindSafe, sync::Arc};
+
+use futures_util::FutureExt;
 
 use crate::template::Text;
 
@@ -90,6 +92,14 @@ impl Error {
             Self::StackNotFound { failure, .. } | Self::Aws { failure, .. } => Some(failure),
             _ => None,
         }
+    }
+
+    /// Runs `work`. A panic becomes an error that keeps its message, which napi would drop.
+    pub async fn catching_panics<T>(work: impl Future<Output = T>) -> Result<T, Self> {
+        AssertUnwindSafe(work).catch_unwind().await.map_err(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
+            Self::Internal(message.unwrap_or("it panicked").to_owned())
+        })
     }
 
     pub(crate) fn aws(api: &'static str, failure: Failure) -> Self {

@@ -20,8 +20,10 @@ fn column(resource_type: &str, info: &TypeInfo, attribute: &str) -> &'static str
 pub fn catalog() -> String {
     let mut table = format!("| Type | {} |\n|---|---|---|---|\n", COLUMNS.join(" | "));
     for (resource_type, info) in TypeInfo::all() {
-        let rules = RULES.iter().filter(|rule| rule.types.iter().any(|it| resource_type.strip_prefix("AWS::") == Some(it)));
-        let attributes: BTreeSet<&str> = rules.flat_map(|rule| rule.attributes).copied().chain(info.attributes()).collect();
+        let rules =
+            RULES.iter().filter(|rule| rule.types.iter().any(|it| resource_type.strip_prefix("AWS::") == Some(it)));
+        let attributes: BTreeSet<&str> =
+            rules.flat_map(|rule| rule.attributes).copied().chain(info.attributes()).collect();
         let mut cells = BTreeMap::<&str, Vec<String>>::new();
         for attribute in attributes {
             let note = match secrecy(resource_type, attribute) {

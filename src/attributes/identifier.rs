@@ -17,7 +17,10 @@ pub enum Identifier {
     /// The second is tried if the first is not found or not valid.
     Either(Text, Text),
     /// The name, which reads the newest revision; the read counts only if `property` is the physical id.
-    Newest { name: Text, property: &'static str },
+    Newest {
+        name: Text,
+        property: &'static str,
+    },
     /// The physical id is one part, and only a listing gives the rest.
     Listed,
 }
@@ -60,8 +63,12 @@ pub fn identifier<Wait>(
             let name = revision.split(':').next().unwrap_or(revision).into();
             return Ok(Some(Identifier::Newest { name, property: "JobDefinitionArn" }));
         }
-        (EVENT_RULE, _) if !id.starts_with("arn:") || id.contains('|') => rule_arn(subject, &properties("EventBusName")?),
-        (SCALING_POLICY, _) if !id.contains('|') => scaling_dimension(properties)?.map(|it| format_smolstr!("{id}|{it}")),
+        (EVENT_RULE, _) if !id.starts_with("arn:") || id.contains('|') => {
+            rule_arn(subject, &properties("EventBusName")?)
+        }
+        (SCALING_POLICY, _) if !id.contains('|') => {
+            scaling_dimension(properties)?.map(|it| format_smolstr!("{id}|{it}"))
+        }
         // The read sees only the default group, where a namesake may live.
         (SCHEDULE, _) => match properties("GroupName")? {
             Property::Absent => Some(id.clone()),
@@ -118,5 +125,9 @@ fn rule_arn(subject: &Subject<'_>, declared_bus: &Property) -> Option<Text> {
         Some((prefix, bus)) => (prefix.to_owned(), bus),
         None => subject.place.map(|it| (format!("arn:{}:events:{}:{}", it.partition, it.region, it.account), bus))?,
     };
-    Some(if bus == "default" { format_smolstr!("{prefix}:rule/{name}") } else { format_smolstr!("{prefix}:rule/{bus}/{name}") })
+    Some(if bus == "default" {
+        format_smolstr!("{prefix}:rule/{name}")
+    } else {
+        format_smolstr!("{prefix}:rule/{bus}/{name}")
+    })
 }

@@ -10,7 +10,9 @@ mod secrets;
 
 pub use catalog::catalog;
 pub use derive::derive;
-pub use identifier::{Identifier, identifier, identifier_is_physical_id, identifier_needs_properties, published_identifier_parts};
+pub use identifier::{
+    Identifier, identifier, identifier_is_physical_id, identifier_needs_properties, published_identifier_parts,
+};
 pub use registry::TypeInfo;
 pub use rules::{Rule, rules_for};
 pub use secrets::{Secrecy, ref_is_secret, secrecy};

@@ -100,7 +100,12 @@ impl TypeInfo {
     }
 
     /// The identifier rule: an attribute that is a part of the physical id, if that part looks as its name says.
-    pub fn identifier_attribute<'a>(&self, resource_type: &str, attribute: &str, physical_id: &'a str) -> Option<&'a str> {
+    pub fn identifier_attribute<'a>(
+        &self,
+        resource_type: &str,
+        attribute: &str,
+        physical_id: &'a str,
+    ) -> Option<&'a str> {
         let part = physical_id.split('|').nth(self.ref_position(resource_type, attribute)?)?;
         let ends_in = |suffixes: &[&str]| suffixes.iter().any(|suffix| attribute.ends_with(suffix));
         let looks_right = match part.starts_with("arn:") {

@@ -115,8 +115,11 @@ const LOAD_BALANCER: Names = &["ElasticLoadBalancingV2::LoadBalancer"];
 const TARGET_GROUP: Names = &["ElasticLoadBalancingV2::TargetGroup"];
 const HTTP_API: Names = &["ApiGatewayV2::Api"];
 const WAF: Names = &["WAFv2::WebACL", "WAFv2::IPSet", "WAFv2::RuleGroup", "WAFv2::RegexPatternSet"];
-const NAMESPACES: Names =
-    &["ServiceDiscovery::HttpNamespace", "ServiceDiscovery::PrivateDnsNamespace", "ServiceDiscovery::PublicDnsNamespace"];
+const NAMESPACES: Names = &[
+    "ServiceDiscovery::HttpNamespace",
+    "ServiceDiscovery::PrivateDnsNamespace",
+    "ServiceDiscovery::PublicDnsNamespace",
+];
 const ARN: Names = &["Arn"];
 
 #[rustfmt::skip]

@@ -114,12 +114,15 @@ impl Evaluator<'_> {
         let resource_type = resource.resource_type.as_str();
         if attributes::rules_for(resource_type, attribute).next().is_none() {
             let info = self.type_info(resource_type)?;
-            return Ok(info.and_then(|it| it.identifier_attribute(resource_type, attribute, physical_id).map(Text::from)));
+            return Ok(
+                info.and_then(|it| it.identifier_attribute(resource_type, attribute, physical_id).map(Text::from))
+            );
         }
         let place = self.place()?;
         let subject = attributes::Subject { resource_type, physical_id, place: place.as_ref() };
         let as_toolkit = self.scope.dialect == Dialect::Toolkit;
-        let mut properties = |name: &str| Ok(self.deployed_property(resource, name)?.unwrap_or(attributes::Property::Unknown));
+        let mut properties =
+            |name: &str| Ok(self.deployed_property(resource, name)?.unwrap_or(attributes::Property::Unknown));
         attributes::derive(&subject, attribute, as_toolkit, &mut properties)
     }
 
@@ -133,7 +136,8 @@ impl Evaluator<'_> {
         let dotted = format_smolstr!("{}.{attribute}", resource.logical_id);
         let names = self.fact(template, &[ATTRIBUTE_OUTPUTS, &dotted])?.ok().flatten().unwrap_or_default();
         for name in names.texts() {
-            if let Ok(Some(Value::String(value))) = self.fact(Query::Stack(resource.stack.clone()), &["Outputs", name])?
+            if let Ok(Some(Value::String(value))) =
+                self.fact(Query::Stack(resource.stack.clone()), &["Outputs", name])?
                 && !value.contains(MASK)
                 && !value.contains('?')
             {

@@ -2,7 +2,8 @@
 //! a function's body sees only values.
 
 use super::{
-    Context, Evaluator, Marks, Outcome, Reason, Resolved, Segment, Step, expression::DYNAMIC_REFERENCE, functions, settle,
+    Context, Evaluator, Marks, Outcome, Reason, Resolved, Segment, Step, expression::DYNAMIC_REFERENCE, functions,
+    settle,
 };
 use crate::template::{Text, Value};
 

@@ -33,7 +33,8 @@ impl Evaluator<'_> {
     pub(super) fn stack_output(&mut self, arguments: &Value) -> Resolved<Value> {
         const NAME: &str = "Fn::GetStackOutput";
         const KEYS: [&str; 4] = ["StackName", "OutputName", "Region", "RoleArn"];
-        let [stack, name, region, role] = KEYS.map(|key| arguments.get(key).map(|it| functions::string(NAME, it)).transpose());
+        let [stack, name, region, role] =
+            KEYS.map(|key| arguments.get(key).map(|it| functions::string(NAME, it)).transpose());
         let has_only_those = arguments.entries().iter().all(|(key, _)| KEYS.contains(&key.as_str()));
         let (Some(stack), Some(name), true) = (stack?.filter(|it| !it.is_empty()), name?, has_only_those) else {
             let expected = "StackName, OutputName and perhaps Region and RoleArn";

@@ -84,7 +84,9 @@ impl Evaluator<'_> {
         }
         if text.contains('?') {
             let name = if self.context.off_the_record { "(secret)" } else { name };
-            self.warn(format!("The deployed {kind} '{name}' holds a '?', which may stand for a character outside ASCII."));
+            self.warn(format!(
+                "The deployed {kind} '{name}' holds a '?', which may stand for a character outside ASCII."
+            ));
         }
         Ok(text)
     }

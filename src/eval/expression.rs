@@ -38,7 +38,7 @@ impl<T> Members<T> {
 impl Evaluator<'_> {
     /// A property, a list item, or a whole expression: where a finished string is checked for a dynamic reference.
     pub(super) fn member(&mut self, expression: &Value) -> Step<Outcome> {
-        let reports = self.reports.len();
+        let (reports, resolved) = (self.reports.len(), self.resolved);
         let outcome = self.eval(expression)?;
         if let Outcome::Known(value) = &outcome
             && !self.context.in_arguments
@@ -47,11 +47,15 @@ impl Evaluator<'_> {
         {
             self.report(DYNAMIC_REFERENCE, Reason::DynamicReference);
         }
+        if expression.as_function().is_some() {
+            self.resolved = resolved + usize::from(self.reports.len() == reports);
+        }
         Ok(outcome)
     }
 
     pub(super) fn eval(&mut self, expression: &Value) -> Step<Outcome> {
-        let may_report = || expression.is_container() && !self.context.in_arguments && expression.has_dynamic_reference();
+        let may_report =
+            || expression.is_container() && !self.context.in_arguments && expression.has_dynamic_reference();
         if !expression.has_expression() && !may_report() {
             return Ok(Outcome::Known(expression.clone()));
         }
@@ -121,7 +125,9 @@ impl Evaluator<'_> {
     /// The value of `expression`, or its first failure. `None` is `AWS::NoValue`.
     pub(super) fn value_of(&mut self, expression: &Value) -> Resolved<Option<Value>> {
         let context = Context { in_arguments: false, ..self.context };
+        let resolved = self.resolved;
         let (outcome, reports) = self.capturing(|it| it.within(context, |it| it.member(expression)));
+        self.resolved = resolved;
         match (outcome?, reports.into_iter().next()) {
             (_, Some(report)) => Err(report.reason.into()),
             (Outcome::Known(value), _) => Ok(Some(value)),
@@ -149,7 +155,9 @@ impl Evaluator<'_> {
         use super::calls::Use::{Carried, Read};
         match name.as_str() {
             "Ref" if arguments.as_text().is_some_and(|target| target == syntax::NO_VALUE) => Ok(Outcome::NoValue),
-            "Ref" => self.call_with_one(name, arguments, Read, |it, target| it.reference(functions::string(name, target)?)),
+            "Ref" => {
+                self.call_with_one(name, arguments, Read, |it, target| it.reference(functions::string(name, target)?))
+            }
             "Fn::GetAtt" => self.get_att(name, arguments),
             "Fn::Sub" => self.sub(name, arguments),
             "Fn::If" => self.branch(name, arguments),

@@ -114,7 +114,9 @@ pub(super) fn cidr([block, count, host_bits]: &[Value; 3]) -> Checked<Value> {
 fn spell_block(block: IpNet) -> String {
     match block.addr() {
         IpAddr::V4(_) => block.to_string(),
-        IpAddr::V6(address) => format!("{}/{}", address.segments().map(|it| format!("{it:x}")).join(":"), block.prefix_len()),
+        IpAddr::V6(address) => {
+            format!("{}/{}", address.segments().map(|it| format!("{it:x}")).join(":"), block.prefix_len())
+        }
     }
 }
 

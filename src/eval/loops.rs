@@ -35,7 +35,8 @@ impl Expansion {
         while let Some((before, rest)) = text.split_once('{') {
             result.push_str(before);
             let sigil = before.chars().next_back().filter(|sigil| matches!(sigil, '$' | '&'));
-            let end = rest.find(['{', '}']).and_then(|end| Some((rest.get(..end)?, rest.get(end..)?.strip_prefix('}')?)));
+            let end =
+                rest.find(['{', '}']).and_then(|end| Some((rest.get(..end)?, rest.get(end..)?.strip_prefix('}')?)));
             let replacement = match (sigil, end) {
                 (Some(sigil), Some((name, after))) if let Some(item) = self.item(name.trim()) => {
                     replace(sigil, name, item)?.map(|replacement| (replacement, after))
@@ -116,12 +117,18 @@ impl Evaluator<'_> {
         let expanded = self.deeper(|it| match (value, value.as_function()) {
             (Value::String(text), _) => Ok(expansion.plain_string(text)?.into()),
             (Value::List(items), _) => items.iter().map(|item| it.expand(item, expansion)).collect(),
-            (_, Some((name, Value::String(target)))) if name == "Ref" && let Some(item) = expansion.item(target) => {
+            (_, Some((name, Value::String(target))))
+                if name == "Ref"
+                    && let Some(item) = expansion.item(target) =>
+            {
                 let item = item.clone();
                 expansion.charge(item.len())?;
                 Ok(item.into())
             }
-            (_, Some((name, arguments))) if name == "Fn::Sub" && let Some((text, map)) = syntax::sub_arguments(arguments) => {
+            (_, Some((name, arguments)))
+                if name == "Fn::Sub"
+                    && let Some((text, map)) = syntax::sub_arguments(arguments) =>
+            {
                 let text = Value::from(expansion.sub_string(text, map)?);
                 let map = map.map(|map| it.expand_object(map, expansion)).transpose()?;
                 Ok(Value::record([(name, map.map_or(text.clone(), |map| Value::list(vec![text, map])))]))
@@ -140,8 +147,13 @@ impl Evaluator<'_> {
                 continue;
             }
             let entries = settle(self.run_loop(value, expansion))?.and_then(|entries| {
-                let is_taken = |key: &Text| expanded.has(key) || object.as_object().is_some_and(|it| it.get(key).is_some());
-                entries.entries().iter().find(|(key, _)| is_taken(key)).map_or(Ok(entries.clone()), |it| Err(twice(&it.0)))
+                let is_taken =
+                    |key: &Text| expanded.has(key) || object.as_object().is_some_and(|it| it.get(key).is_some());
+                entries
+                    .entries()
+                    .iter()
+                    .find(|(key, _)| is_taken(key))
+                    .map_or(Ok(entries.clone()), |it| Err(twice(&it.0)))
             });
             match entries {
                 Ok(entries) => entries.entries().iter().for_each(|(key, it)| expanded.push(key.clone(), it.clone())),

@@ -13,13 +13,23 @@ impl Evaluator<'_> {
     pub(super) fn find_in_map(&mut self, name: &Text, arguments: &Value) -> Step<Outcome> {
         let (keys, default) = match arguments.as_list() {
             Some(keys @ [_, _, _]) => (keys, None),
-            Some(keys @ [_, _, _, options]) if let [(key, default)] = options.entries() && *key == DEFAULT_VALUE => {
+            Some(keys @ [_, _, _, options])
+                if let [(key, default)] = options.entries()
+                    && *key == DEFAULT_VALUE =>
+            {
                 (keys, Some(default))
             }
-            _ => return self.malformed(name, arguments, "an array of a map's name, two keys and perhaps a DefaultValue"),
+            _ => {
+                return self.malformed(
+                    name,
+                    arguments,
+                    "an array of a map's name, two keys and perhaps a DefaultValue",
+                );
+            }
         };
         let (mut left, readiness) = self.arguments(name, keys, &[Use::Read; 3])?;
-        let context = super::Context { off_the_record: self.context.off_the_record || self.marks.secret, ..self.context };
+        let context =
+            super::Context { off_the_record: self.context.off_the_record || self.marks.secret, ..self.context };
         let found = match readiness {
             Readiness::Ready => settle(self.within(context, |it| it.mapping_entry(name, &left, default.is_some())))?,
             _ => Err(Reason::invalid(name, "a key is not known")),
@@ -34,7 +44,10 @@ impl Evaluator<'_> {
         };
         if let Some(default) = default {
             let stays = found.as_ref().map_or(true, Value::has_expression);
-            left.push(Value::object(vec![(DEFAULT_VALUE, if stays { self.unreported(default)? } else { Value::Null })]));
+            left.push(Value::object(vec![(
+                DEFAULT_VALUE,
+                if stays { self.unreported(default)? } else { Value::Null },
+            )]));
         }
         self.conclude(name, readiness, || Value::list(left), |_| Ok(found?))
     }

@@ -58,7 +58,11 @@ impl Subject {
 
 impl Evaluator<'_> {
     /// The result of `work`, which runs once for each subject and view.
-    pub(super) fn once(&mut self, subject: Subject, work: impl FnOnce(&mut Self) -> Resolved<Value>) -> Resolved<Value> {
+    pub(super) fn once(
+        &mut self,
+        subject: Subject,
+        work: impl FnOnce(&mut Self) -> Resolved<Value>,
+    ) -> Resolved<Value> {
         let key = (self.context.view, subject);
         if let Some((result, marks)) = self.memory.finished.get(&key) {
             self.marks |= *marks;

@@ -160,6 +160,8 @@ pub struct Evaluator<'a> {
     marks: Marks,
     needs: Needs,
     reports: Vec<Report>,
+    /// How many outermost functions have given a value.
+    resolved: usize,
     /// The weight of what this attempt has computed.
     spent: usize,
 }
@@ -185,7 +187,18 @@ impl<'a> Evaluator<'a> {
 
     fn new(scope: &'a Scope, facts: &'a Facts, memory: &'a mut Memory) -> Self {
         let (context, marks, needs) = Default::default();
-        Self { scope, facts, memory, context, path: Vec::new(), marks, needs, reports: Vec::new(), spent: 0 }
+        Self {
+            scope,
+            facts,
+            memory,
+            context,
+            path: Vec::new(),
+            marks,
+            needs,
+            reports: Vec::new(),
+            resolved: 0,
+            spent: 0,
+        }
     }
 
     fn is_exhausted(&self) -> bool {

@@ -26,6 +26,13 @@ pub struct NestedStack {
     pub absence: Option<Reason>,
 }
 
+/// Why a parameter has no value to pass, where that is no secret and no refusal.
+struct Unpassed {
+    reason: Reason,
+    /// What is left of the expression, if only attributes that cannot be read are missing from it.
+    left: Option<Value>,
+}
+
 impl Evaluator<'_> {
     /// Runs `work` in a nested stack. What it waits for and warns of counts for this one.
     pub(super) fn in_child<T>(&mut self, scope: &Scope, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
@@ -107,7 +114,8 @@ impl Evaluator<'_> {
     /// The logical ids of a template's nested stacks.
     pub fn nested_stack_ids(template: &Value) -> Vec<Text> {
         let resources = template.get("Resources").map(Value::entries).unwrap_or_default().iter();
-        let nested = resources.filter(|(_, it)| it.get("Type").and_then(Value::as_text).is_some_and(|it| it == NESTED_STACK));
+        let nested =
+            resources.filter(|(_, it)| it.get("Type").and_then(Value::as_text).is_some_and(|it| it == NESTED_STACK));
         nested.map(|(logical_id, _)| logical_id.clone()).collect()
     }
 
@@ -116,7 +124,9 @@ impl Evaluator<'_> {
         let (parameters, fallback) = self.pass(passed, None)?;
         let all = passed.entries().iter().filter_map(|(name, _)| parameters.get(name));
         let whole = if let Fallback::As(supplied) = &fallback { Some(supplied) } else { None };
-        if let Some(Supplied::Unavailable(Some(why))) = all.chain(whole).find(|it| matches!(it, Supplied::Unavailable(_))) {
+        if let Some(Supplied::Unavailable(Some(why))) =
+            all.chain(whole).find(|it| matches!(it, Supplied::Unavailable(_)))
+        {
             return Ok(Err(Reason::Passed(why.clone())));
         }
         Ok(Ok(Scope { template: Arc::<Document>::default(), ..self.scope.child(Some(stack), parameters, fallback) }))
@@ -133,16 +143,18 @@ impl Evaluator<'_> {
                 }
                 Ok(None) => (HashMap::default(), Fallback::Default),
                 Ok(Some(supplied)) => (HashMap::default(), Fallback::As(supplied)),
-                Err((_, reason)) => (HashMap::default(), Fallback::As(Supplied::Unknown(reason))),
+                Err(Unpassed { reason, .. }) => (HashMap::default(), Fallback::As(Supplied::Unknown(reason))),
             });
         }
         let mut pass_named = |(name, expression): &(Text, Value)| -> Step<Option<(Text, Supplied)>> {
             let supplied = match (self.pass_one(expression)?, deployed) {
                 (Ok(supplied), _) => supplied,
-                (Err((Some(left), _)), Some(resource)) if self.is_as_deployed(resource, name, expression, &left)? => {
+                (Err(Unpassed { left: Some(left), .. }), Some(resource))
+                    if self.is_as_deployed(resource, name, expression, &left)? =>
+                {
                     Some(Supplied::AsDeployed)
                 }
-                (Err((_, reason)), _) => Some(Supplied::Unknown(reason)),
+                (Err(Unpassed { reason, .. }), _) => Some(Supplied::Unknown(reason)),
             };
             Ok(supplied.map(|supplied| (name.clone(), supplied)))
         };
@@ -153,13 +165,14 @@ impl Evaluator<'_> {
         Ok((parameters, adds_entries.map_or(Fallback::Default, unknown)))
     }
 
-    /// `None` is `AWS::NoValue`. A plain failure comes with what is left of the expression, if only
-    /// attributes that cannot be read are missing from it.
-    fn pass_one(&mut self, expression: &Value) -> Step<Result<Option<Supplied>, (Option<Value>, Reason)>> {
+    /// `None` is `AWS::NoValue`.
+    fn pass_one(&mut self, expression: &Value) -> Step<Result<Option<Supplied>, Unpassed>> {
         let context = super::Context { in_arguments: false, ..self.context };
-        let ((outcome, reports), marks) = self.isolated(|it| it.capturing(|it| it.within(context, |it| it.member(expression))));
+        let ((outcome, reports), marks) =
+            self.isolated(|it| it.capturing(|it| it.within(context, |it| it.member(expression))));
         let (outcome, is_unreadable) = (outcome?, reports.iter().all(is_unreadable_attribute));
-        let forbidden = reports.iter().find(|it| matches!(it.reason.root(), Reason::Target { why: Missing::Unavailable(_), .. }));
+        let forbidden =
+            reports.iter().find(|it| matches!(it.reason.root(), Reason::Target { why: Missing::Unavailable(_), .. }));
         Ok(Ok(Some(match (outcome, forbidden.or(reports.first())) {
             (Outcome::NoValue, None) | (Outcome::Known(Value::Null), None) => return Ok(Ok(None)),
             (outcome, None) if marks.secret => Supplied::Secret(outcome.into_expression()),
@@ -167,8 +180,10 @@ impl Evaluator<'_> {
             (_, Some(report)) if marks.unavailable => Supplied::Unavailable(Some(report.reason.to_string().into())),
             (outcome, Some(report)) => {
                 let left = outcome.into_expression();
-                if !marks.secret && !left.any_text(&|text| crate::template::syntax::dynamic_reference_start(text).is_some()) {
-                    return Ok(Err((is_unreadable.then_some(left), report.reason.clone())));
+                if !marks.secret
+                    && !left.any_text(&|text| crate::template::syntax::dynamic_reference_start(text).is_some())
+                {
+                    return Ok(Err(Unpassed { reason: report.reason.clone(), left: is_unreadable.then_some(left) }));
                 }
                 Supplied::Withheld
             }
@@ -182,7 +197,8 @@ impl Evaluator<'_> {
             return Ok(false);
         }
         let path = ["Resources", &resource.logical_id, "Properties", "Parameters", name];
-        if settle(self.in_view(View::Deployed, |it| it.definition(&path)))?.ok().flatten().as_ref() != Some(expression) {
+        if settle(self.in_view(View::Deployed, |it| it.definition(&path)))?.ok().flatten().as_ref() != Some(expression)
+        {
             return Ok(false);
         }
         // A kept `Fn::Sub` does not show the values of its variables, so they are compared one by one.

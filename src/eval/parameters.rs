@@ -75,7 +75,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The supplied value, or `None` if the search goes on. A refusal holds in both views.
-    pub(super) fn supplied_value(&mut self, name: &Text, supplied: Option<&'a Supplied>) -> Resolved<Option<&'a Value>> {
+    pub(super) fn supplied_value(
+        &mut self,
+        name: &Text,
+        supplied: Option<&'a Supplied>,
+    ) -> Resolved<Option<&'a Value>> {
         let is_given_view = self.context.view == View::Given;
         let why = match supplied {
             Some(Supplied::Unavailable(why)) => {

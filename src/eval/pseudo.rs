@@ -52,7 +52,9 @@ impl Evaluator<'_> {
                 Some(place) => Some(place.partition.into()),
                 None => self.region()?.map(|region| place::partition_of(&region).into()),
             },
-            "AWS::StackName" => scope.stack.as_ref().or(scope.planned_name.as_ref()).map(|it| place::stack_name(it).into()),
+            "AWS::StackName" => {
+                scope.stack.as_ref().or(scope.planned_name.as_ref()).map(|it| place::stack_name(it).into())
+            }
             other => match scope.stack.clone() {
                 Some(stack) => self.require(Query::Stack(stack), &[other.trim_start_matches("AWS::")])?,
                 None => None,
@@ -103,7 +105,9 @@ impl Evaluator<'_> {
         if let Ok(Some(status)) = self.stack_status()?
             && !SETTLED.contains(&status.as_str())
         {
-            self.warn(format!("The stack is {status}, so its values may change, and none is derived from its template."));
+            self.warn(format!(
+                "The stack is {status}, so its values may change, and none is derived from its template."
+            ));
         }
         Ok(())
     }

@@ -22,7 +22,8 @@ impl Evaluator<'_> {
         let (readable, primary, read_only) = (field("Readable")?, field("PrimaryIdentifier")?, field("ReadOnly")?);
         Ok(readable.and_then(|readable| {
             let (primary, read_only) = (primary?.unwrap_or_default(), read_only?.unwrap_or_default());
-            let [primary, read_only] = [&primary, &read_only].map(|it| it.texts().map(Text::as_str).collect::<Vec<_>>());
+            let [primary, read_only] =
+                [&primary, &read_only].map(|it| it.texts().map(Text::as_str).collect::<Vec<_>>());
             Ok(TypeInfo::described(readable.map(|it| it == Value::Bool(true)), &primary, &read_only))
         }))
     }
@@ -84,7 +85,9 @@ impl Evaluator<'_> {
     pub(super) fn listed_identifier(&mut self, resource_type: &Text, physical_id: &Text) -> Resolved<Text> {
         let query = Query::Listed { resource_type: resource_type.clone(), part: physical_id.clone() };
         let gap = || Gap::Refused(Failure::new("ResourceNotFoundException", "").into());
-        Ok(self.require_text(query, &["Identifier"])?.ok_or_else(|| Reason::Lookup { api: "ListResources", gap: gap() })?)
+        Ok(self
+            .require_text(query, &["Identifier"])?
+            .ok_or_else(|| Reason::Lookup { api: "ListResources", gap: gap() })?)
     }
 
     pub(super) fn identifier(
@@ -94,7 +97,8 @@ impl Evaluator<'_> {
         info: Option<&TypeInfo>,
     ) -> Resolved<Identifier> {
         let place = self.place()?;
-        let subject = attributes::Subject { resource_type: &resource.resource_type, physical_id, place: place.as_ref() };
+        let subject =
+            attributes::Subject { resource_type: &resource.resource_type, physical_id, place: place.as_ref() };
         let mut cause = Reason::Unreadable("Its deployed properties do not single it out");
         let identifier = self.within(Context { building_identifier: true, ..self.context }, |it| {
             attributes::identifier::<super::Blocked>(&subject, info, &mut |name| {
@@ -104,7 +108,8 @@ impl Evaluator<'_> {
                 }))
             })
         })?;
-        Ok(identifier.ok_or_else(|| Reason::Identifier { resource: resource.logical_id.clone(), cause: cause.into() })?)
+        Ok(identifier
+            .ok_or_else(|| Reason::Identifier { resource: resource.logical_id.clone(), cause: cause.into() })?)
     }
 }
 

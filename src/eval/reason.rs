@@ -114,8 +114,12 @@ fn describe_gap(api: &str, gap: &Gap) -> String {
     match gap {
         Gap::NotRecorded => format!("The snapshot does not hold this answer from {api}"),
         Gap::Unknown => format!("{api} gave an empty answer"),
-        Gap::Refused(failure) if failure.code == STACK_NOT_FOUND => "The stack that it reads is not deployed".to_owned(),
-        Gap::Refused(failure) if failure.code == UNREACHABLE => "The given sdk cannot change its region or role".to_owned(),
+        Gap::Refused(failure) if failure.code == STACK_NOT_FOUND => {
+            "The stack that it reads is not deployed".to_owned()
+        }
+        Gap::Refused(failure) if failure.code == UNREACHABLE => {
+            "The given sdk cannot change its region or role".to_owned()
+        }
         // Not AWS's message, which may quote an identifier that is a secret.
         Gap::Refused(failure) => format!("{api} failed with {}", failure.code),
     }

@@ -66,10 +66,16 @@ impl Evaluator<'_> {
         if NOT_THERE.contains(&status.as_str()) {
             return Err(missing(Missing::NotThere(status)));
         }
-        if declared_type.is_some_and(|declared| declared != resource_type && !declared.starts_with("AWS::Serverless::")) {
+        if declared_type.is_some_and(|declared| declared != resource_type && !declared.starts_with("AWS::Serverless::"))
+        {
             return Err(missing(Missing::OtherType(resource_type)));
         }
-        Ok(Resource { stack, logical_id: logical_id.clone(), resource_type, is_imported: status.starts_with("IMPORT_") })
+        Ok(Resource {
+            stack,
+            logical_id: logical_id.clone(),
+            resource_type,
+            is_imported: status.starts_with("IMPORT_"),
+        })
     }
 
     /// The resource's condition, if it is false. One that is unknown drops nothing: the listing decides.

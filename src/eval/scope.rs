@@ -92,7 +92,8 @@ impl Scope {
     /// The scope of a nested stack, less its template.
     pub fn child(&self, stack: Option<Text>, mut parameters: HashMap<Text, Supplied>, fallback: Fallback) -> Self {
         let is_inherited = |name: &str| name.starts_with("AWS::") && !name.starts_with("AWS::Stack");
-        parameters.extend(self.parameters.iter().filter(|(name, _)| is_inherited(name)).map(|(k, v)| (k.clone(), v.clone())));
+        parameters
+            .extend(self.parameters.iter().filter(|(name, _)| is_inherited(name)).map(|(k, v)| (k.clone(), v.clone())));
         Self {
             template: Arc::default(),
             stack,

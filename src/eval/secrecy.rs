@@ -3,9 +3,7 @@
 
 use foldhash::HashMap;
 
-use super::{
-    Blocked, Evaluator, Fallback, Resolved, Step, Supplied, View, memo::Subject, resources::Resource, settle,
-};
+use super::{Blocked, Evaluator, Fallback, Resolved, Step, Supplied, View, memo::Subject, resources::Resource, settle};
 use crate::{
     attributes::{self, NESTED_STACK, Secrecy},
     limits,
@@ -42,7 +40,9 @@ pub(super) fn mentions(expression: &Value, found: &mut Vec<Mention>) {
             ("Fn::Sub", ..) if let Some((source, map)) = syntax::sub_arguments(arguments) => {
                 for piece in syntax::parse_sub(source).unwrap_or_default() {
                     match piece {
-                        Piece::Variable(name) if map.is_none_or(|map| map.get(name).is_none()) => found.push(dotted(name)),
+                        Piece::Variable(name) if map.is_none_or(|map| map.get(name).is_none()) => {
+                            found.push(dotted(name))
+                        }
                         _ => {}
                     }
                 }

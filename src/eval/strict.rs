@@ -27,7 +27,12 @@ impl Evaluator<'_> {
 
     fn build_identifier(&mut self, logical_id: &Text, resource_type: &Text, physical_id: &Text) -> Resolved<Text> {
         let stack = self.scope.stack.clone().unwrap_or_default();
-        let resource = Resource { stack, logical_id: logical_id.clone(), resource_type: resource_type.clone(), is_imported: false };
+        let resource = Resource {
+            stack,
+            logical_id: logical_id.clone(),
+            resource_type: resource_type.clone(),
+            is_imported: false,
+        };
         let info = attributes::TypeInfo::bundled(resource_type);
         if info.as_ref().is_some_and(|info| attributes::identifier_is_physical_id(resource_type, info)) {
             return Ok(physical_id.clone());
@@ -39,9 +44,9 @@ impl Evaluator<'_> {
         }
         let info = self.type_info(resource_type)?;
         Ok(match self.identifier(&resource, physical_id, info.as_ref())? {
-            Identifier::Exact(identifier) | Identifier::Either(identifier, _) | Identifier::Newest { name: identifier, .. } => {
-                identifier
-            }
+            Identifier::Exact(identifier)
+            | Identifier::Either(identifier, _)
+            | Identifier::Newest { name: identifier, .. } => identifier,
             Identifier::Listed => self.listed_identifier(resource_type, physical_id)?,
         })
     }

@@ -38,7 +38,8 @@ impl Evaluator<'_> {
         }
 
         let known = map.map(|_| Value::object(entries.iter().map(|(key, _)| key.clone()).zip(values).collect()));
-        let left = || known.clone().map_or_else(|| arguments.clone(), |map| Value::list(vec![source.clone().into(), map]));
+        let left =
+            || known.clone().map_or_else(|| arguments.clone(), |map| Value::list(vec![source.clone().into(), map]));
         let outcome = self.conclude(name, readiness, left, |_| {
             let pieces = pieces.as_ref().map_err(|&problem| Reason::invalid(name, problem))?;
             let mapped = known.as_ref().and_then(Value::as_object);

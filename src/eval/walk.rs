@@ -13,13 +13,19 @@ enum Piece {
     Checks,
     Condition(Text),
     /// A resource or an output.
-    Entry { section: Text, key: Text, value: Value },
+    Entry {
+        section: Text,
+        key: Text,
+        value: Value,
+    },
 }
 
 /// What one piece came to: the entry unless it is dropped, or the truth of a condition if it is known.
 pub struct Finished {
     value: Option<Value>,
     reports: Vec<Report>,
+    /// How many of its outermost functions gave a value.
+    pub resolved: usize,
 }
 
 /// A template, cut into pieces.
@@ -34,7 +40,9 @@ impl Walk {
         let conditions = conditions.iter().filter(|(name, _)| !syntax::adds_siblings(name));
         let mut pieces = vec![Piece::Checks];
         pieces.extend(conditions.map(|(name, _)| Piece::Condition(name.clone())));
-        for (section, entries) in template.entries().iter().filter(|(name, _)| EVALUATED_SECTIONS.contains(&name.as_str())) {
+        for (section, entries) in
+            template.entries().iter().filter(|(name, _)| EVALUATED_SECTIONS.contains(&name.as_str()))
+        {
             let entries = entries.entries().iter().cloned();
             pieces.extend(entries.map(|(key, value)| Piece::Entry { section: section.clone(), key, value }));
         }
@@ -51,19 +59,21 @@ impl Walk {
             Some(Piece::Entry { section, key, value }) => evaluator.at_key(section, |it| it.entry(key, value))?,
             Some(Piece::Checks) | None => evaluator.check(&self.template).map(|()| None)?,
         };
-        Ok(Finished { value, reports: std::mem::take(&mut evaluator.reports) })
+        Ok(Finished { value, reports: std::mem::take(&mut evaluator.reports), resolved: evaluator.resolved })
     }
 
     /// The evaluated template, its reports in order, and its conditions.
     pub fn assemble(&self, finished: Vec<Finished>) -> (Value, Vec<Report>, Value) {
         let (mut unresolved, mut conditions) = (Vec::new(), Vec::new());
         let mut sections = IndexMap::<&Text, Vec<(Text, Value)>>::new();
-        for (piece, Finished { value, reports }) in self.pieces.iter().zip(finished) {
+        for (piece, Finished { value, reports, .. }) in self.pieces.iter().zip(finished) {
             unresolved.extend(reports);
             match piece {
                 Piece::Checks => {}
                 Piece::Condition(name) => conditions.push((name.clone(), value.into())),
-                Piece::Entry { section, key, .. } => sections.entry(section).or_default().extend(value.map(|it| (key.clone(), it))),
+                Piece::Entry { section, key, .. } => {
+                    sections.entry(section).or_default().extend(value.map(|it| (key.clone(), it)))
+                }
             }
         }
         let section = |(name, given): &(Text, Value)| {
@@ -89,7 +99,8 @@ impl Evaluator<'_> {
     }
 
     fn conditional_entry(&mut self, entry: &Value, condition: &Value) -> Step<Outcome> {
-        let (verdict, mut reports) = self.capturing(|it| it.at_key(&CONDITION.into(), |it| it.entry_condition(condition)));
+        let (verdict, mut reports) =
+            self.capturing(|it| it.at_key(&CONDITION.into(), |it| it.entry_condition(condition)));
         let Some(name) = verdict? else { return Ok(Outcome::NoValue) };
         self.object(entry, |it, key, member| {
             if key != CONDITION {

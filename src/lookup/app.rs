@@ -28,7 +28,11 @@ pub struct AppStack {
 pub type AppEvaluation = IndexMap<Text, Evaluation>;
 
 /// Evaluates all the selected stacks at once, within the one limit of `source`.
-pub async fn evaluate_app(source: Arc<dyn Source>, stacks: Vec<AppStack>, record: bool) -> Result<Recorded<AppEvaluation>, Error> {
+pub async fn evaluate_app(
+    source: Arc<dyn Source>,
+    stacks: Vec<AppStack>,
+    record: bool,
+) -> Result<Recorded<AppEvaluation>, Error> {
     let secret_outputs = Arc::new(secret_outputs(&stacks)?);
     let stacks: Vec<AppStack> = stacks.into_iter().filter(|stack| stack.is_selected).collect();
     let recorders: BTreeMap<String, Recorder> =
@@ -63,7 +67,8 @@ fn secret_outputs(stacks: &[AppStack]) -> Result<HashSet<Text>, Error> {
         let (Some(local), Some(stack)) = (local, &scope.stack) else { continue };
         let template = Arc::new(Document::from_value(local.template.root.clone()));
         let offline = Scope { template, stack: None, planned_name: Some(stack.clone()), ..scope.clone() };
-        let found = Evaluator::attempt(&offline, &Facts::default(), &mut Memory::default(), |it| it.secret_outputs(stack))?;
+        let found =
+            Evaluator::attempt(&offline, &Facts::default(), &mut Memory::default(), |it| it.secret_outputs(stack))?;
         names.extend(found.unwrap_or_default());
     }
     Ok(names)

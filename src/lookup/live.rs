@@ -15,7 +15,7 @@ use crate::{
     facts::{Fact, Gap, Query},
     limits,
     place::{self, Place},
-    source::{Api, BoxFuture, Environment, Request, Role, Route, Source},
+    source::{Api, BoxFuture, Entered, Environment, Request, Role, Route, Source},
     template::{Text, Value},
 };
 
@@ -93,21 +93,34 @@ impl Live {
             (_, Some(scope), _) => Some(scope.clone()),
             (_, None, Some(home)) => {
                 let stack = self.get(Request::DescribeStacks { stack_name: home.clone() }).await?;
-                stack.value().get("StackId").and_then(Value::as_text).and_then(|arn| Place::of_arn(arn)).map(|it| it.scope())
+                stack
+                    .value()
+                    .get("StackId")
+                    .and_then(Value::as_text)
+                    .and_then(|arn| Place::of_arn(arn))
+                    .map(|it| it.scope())
             }
         };
         match (&self.sharing, scope, request) {
-            (Sharing::Lookups(shared), Some(scope), request) => shared.cache.get((scope, request.clone()), self.get(request)).await,
+            (Sharing::Lookups(shared), Some(scope), request) => {
+                shared.cache.get((scope, request.clone()), self.get(request)).await
+            }
             (_, Some(scope), Request::GetResource { type_name, identifier }) => {
                 self.get(Request::SharedResource { scope, type_name, identifier }).await
             }
-            (_, Some(scope), Request::DescribeStacks { stack_name }) => self.get(Request::SharedOutputs { scope, stack_name }).await,
+            (_, Some(scope), Request::DescribeStacks { stack_name }) => {
+                self.get(Request::SharedOutputs { scope, stack_name }).await
+            }
             (.., request) => self.get(request).await,
         }
     }
 
     /// The pages of a listing, up to the first that has `wanted`.
-    async fn list(&self, request: impl Fn(Option<Text>) -> Request, wanted: Option<&str>) -> Result<Vec<Page>, Arc<Failure>> {
+    async fn list(
+        &self,
+        request: impl Fn(Option<Text>) -> Request,
+        wanted: Option<&str>,
+    ) -> Result<Vec<Page>, Arc<Failure>> {
         let (mut pages, mut token) = (Vec::new(), None);
         while pages.len() < limits::PAGES {
             let page = self.get(request(token)).await?;
@@ -130,7 +143,12 @@ impl Live {
     }
 
     /// `{ field: value }` for one key of a listing. Pages are cached, so one pass serves every key.
-    async fn find(&self, request: impl Fn(Option<Text>) -> Request, key: &str, field: &str) -> Result<Fact, Arc<Failure>> {
+    async fn find(
+        &self,
+        request: impl Fn(Option<Text>) -> Request,
+        key: &str,
+        field: &str,
+    ) -> Result<Fact, Arc<Failure>> {
         let pages = self.list(request, Some(key)).await?;
         Ok(Fact::Answer(Value::record([(field, pages.last().and_then(|page| page.value().get(key)).cloned().into())])))
     }
@@ -156,11 +174,15 @@ impl Live {
             Query::Stack(stack_name) => self.get(Request::DescribeStacks { stack_name }).await,
             Query::Template(stack_name) => self.get(Request::GetTemplate { stack_name }).await,
             Query::Schema(type_name) => self.get(Request::DescribeType { type_name }).await,
-            Query::LocalTemplate { logical_id, stack } => self.get(Request::LocalTemplate { logical_id, stack_name: stack }).await,
+            Query::LocalTemplate { logical_id, stack } => {
+                self.get(Request::LocalTemplate { logical_id, stack_name: stack }).await
+            }
             Query::Read { resource_type, identifier } => {
                 self.get_shared(Request::GetResource { type_name: resource_type, identifier }).await
             }
-            Query::Outputs { stack, region: None, role: None } => self.get_shared(Request::DescribeStacks { stack_name: stack }).await,
+            Query::Outputs { stack, region: None, role: None } => {
+                self.get_shared(Request::DescribeStacks { stack_name: stack }).await
+            }
             Query::Outputs { stack, region, role } => {
                 let detour = Route { region, role: role.map(|arn| Role { arn, external_id: None }) };
                 self.fetch(Request::DescribeStacks { stack_name: stack }, &detour).await
@@ -169,7 +191,9 @@ impl Live {
                 let request = |next_token| Request::ListStackResources { stack_name: stack.clone(), next_token };
                 return self.list_all(request).await.map(Fact::Answer);
             }
-            Query::Export(name) => return self.find(|next_token| Request::ListExports { next_token }, &name, "Value").await,
+            Query::Export(name) => {
+                return self.find(|next_token| Request::ListExports { next_token }, &name, "Value").await;
+            }
             Query::Listed { resource_type, part } => {
                 let request = |next_token| Request::ListResources { type_name: resource_type.clone(), next_token };
                 return self.find(request, &part, "Identifier").await;
@@ -182,7 +206,8 @@ impl Live {
     /// Where `route` leads.
     async fn identify(&self, route: &Route) -> Result<Place, Error> {
         let api = Request::GetCallerIdentity.api(route);
-        let page = self.fetch(Request::GetCallerIdentity, route).await.map_err(|failure| Error::Aws { api, failure })?;
+        let page =
+            self.fetch(Request::GetCallerIdentity, route).await.map_err(|failure| Error::Aws { api, failure })?;
         let place = page.value().as_text().and_then(|arn| Place::of_arn(arn));
         place.ok_or_else(|| Error::aws(api, Failure::malformed("the reply names no account")))
     }
@@ -227,7 +252,7 @@ impl Source for Live {
         })
     }
 
-    fn enter<'a>(&'a self, environment: &'a Environment) -> BoxFuture<'a, Result<(Arc<dyn Source>, Place), Error>> {
+    fn enter<'a>(&'a self, environment: &'a Environment) -> BoxFuture<'a, Result<Entered, Error>> {
         Box::pin(async move {
             let (route, place) = self.route_to(environment).await?;
             Ok((Arc::new(Self { route, scope: Some(place.scope()), ..self.clone() }) as Arc<dyn Source>, place))

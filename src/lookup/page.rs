@@ -72,7 +72,9 @@ fn fact(request: &Request, reply: Reply) -> Result<Option<Fact>, Failure> {
             let body = reply.template_body.filter(|body| !body.is_empty());
             return Ok(body.map(|body| Fact::Template(Arc::new(Document::from_text(body)))));
         }
-        Request::DescribeStacks { .. } | Request::SharedOutputs { .. } => reply.stacks.into_iter().next().map(stack).transpose()?,
+        Request::DescribeStacks { .. } | Request::SharedOutputs { .. } => {
+            reply.stacks.into_iter().next().map(stack).transpose()?
+        }
         Request::ListStackResources { .. } => Some(table(reply.stack_resource_summaries, resource)),
         Request::ListExports { .. } => Some(table(reply.exports, |export| (export.name, export.value.into()))),
         Request::DescribeType { .. } => reply.schema.as_deref().map(schema).transpose()?,
@@ -83,13 +85,16 @@ fn fact(request: &Request, reply: Reply) -> Result<Option<Fact>, Failure> {
         }
         Request::ListResources { .. } => {
             let identifiers = reply.resource_descriptions.iter().filter_map(|it| it.identifier.as_ref());
-            let by_part = identifiers.flat_map(|whole| whole.split('|').map(|part| (part.into(), whole.clone().into())));
+            let by_part =
+                identifiers.flat_map(|whole| whole.split('|').map(|part| (part.into(), whole.clone().into())));
             Some(Value::object(by_part.collect()))
         }
         Request::DescribeAvailabilityZones => {
             let mut zones = reply.availability_zones;
             zones.retain(|zone| zone.zone_type.as_ref().is_none_or(|kind| kind == "availability-zone"));
-            Some(table(zones, |zone| (zone.zone_name, Value::Bool(zone.state.is_none_or(|state| state == "available")))))
+            Some(table(zones, |zone| {
+                (zone.zone_name, Value::Bool(zone.state.is_none_or(|state| state == "available")))
+            }))
         }
         Request::DescribeSubnets { .. } => Some(table(reply.subnets, |it| (it.availability_zone, Value::Bool(true)))),
         Request::GetCallerIdentity => {
@@ -141,7 +146,9 @@ fn schema(text: &str) -> Result<Value, Failure> {
         read: Option<IgnoredAny>,
     }
     let schema: Schema = serde_json::from_str(text).map_err(|_| Failure::malformed("the schema is not valid"))?;
-    let dotted = |pointers: Vec<String>| pointers.iter().map(|it| it.trim_start_matches("/properties/").replace('/', ".")).collect();
+    let dotted = |pointers: Vec<String>| {
+        pointers.iter().map(|it| it.trim_start_matches("/properties/").replace('/', ".")).collect()
+    };
     Ok(Value::record([
         ("Readable", schema.handlers.map(|handlers| Value::Bool(handlers.read.is_some())).into()),
         ("PrimaryIdentifier", dotted(schema.primary_identifier)),

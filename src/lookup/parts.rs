@@ -16,7 +16,9 @@ pub(super) enum Frame {
 pub(super) fn cut(expression: &Value, parts: &mut Vec<Value>) -> Frame {
     let is_plain = |(key, _): &(Text, Value)| !key.starts_with("Fn::") && key != "Ref";
     match expression {
-        Value::List(items) if expression.weight() > PART_WEIGHT => Frame::List(items.iter().map(|it| cut(it, parts)).collect()),
+        Value::List(items) if expression.weight() > PART_WEIGHT => {
+            Frame::List(items.iter().map(|it| cut(it, parts)).collect())
+        }
         Value::Object(entries) if expression.weight() > PART_WEIGHT && entries.iter().all(is_plain) => {
             Frame::Object(entries.iter().map(|(key, member)| (key.clone(), cut(member, parts))).collect())
         }
@@ -33,9 +35,9 @@ impl Frame {
         match self {
             Self::Part => values.next()?,
             Self::List(items) => Some(items.into_iter().filter_map(|item| item.rejoin(values)).collect()),
-            Self::Object(entries) => {
-                Some(Value::object(entries.into_iter().filter_map(|(key, it)| Some((key, it.rejoin(values)?))).collect()))
-            }
+            Self::Object(entries) => Some(Value::object(
+                entries.into_iter().filter_map(|(key, it)| Some((key, it.rejoin(values)?))).collect(),
+            )),
         }
     }
 }

@@ -97,7 +97,8 @@ impl Session {
         let mut arrival = Some(self.in_flight.next().await.ok_or_else(stalled)?);
         let mut woken = Vec::new();
         while let Some((query, answer)) = arrival {
-            let fact = answer.and_then(|fact| self.admit(&query, fact)).inspect_err(|_| self.failed = Some(query.clone()))?;
+            let fact =
+                answer.and_then(|fact| self.admit(&query, fact)).inspect_err(|_| self.failed = Some(query.clone()))?;
             woken.extend(self.waiting.remove(&query).unwrap_or_default());
             self.facts.answers.insert(query, fact);
             arrival = self.in_flight.next().now_or_never().flatten();
@@ -124,12 +125,18 @@ impl Session {
         let stack = self.scope.stack.clone().unwrap_or_default();
         let is_missing = gap.is_refusal(STACK_NOT_FOUND);
         if let Some(recorder) = &self.facts.recorder {
-            recorder.note(&if is_missing { Query::Stack(stack.clone()) } else { query.clone() }, &[], &Err(gap.clone()));
+            recorder.note(
+                &if is_missing { Query::Stack(stack.clone()) } else { query.clone() },
+                &[],
+                &Err(gap.clone()),
+            );
         }
         match gap {
             Gap::Refused(failure) if is_missing => Error::StackNotFound { stack, failure: Arc::clone(failure) },
             Gap::Refused(failure) => Error::Aws { api: query.api(), failure: Arc::clone(failure) },
-            Gap::Unknown => Error::InvalidOptions(format!("The sdk gives no template for stack '{stack}'; pass `template`")),
+            Gap::Unknown => {
+                Error::InvalidOptions(format!("The sdk gives no template for stack '{stack}'; pass `template`"))
+            }
             Gap::NotRecorded => {
                 Error::InvalidOptions(format!("The snapshot holds no template for stack '{stack}'; pass `template`"))
             }

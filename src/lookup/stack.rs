@@ -54,6 +54,8 @@ pub struct Evaluation {
     pub conditions: Value,
     pub nested_stacks: IndexMap<Text, Evaluation>,
     pub warnings: Vec<String>,
+    /// How many outermost functions gave a value.
+    pub resolved: usize,
 }
 
 /// A result, and the snapshot that gives it again if one was asked for.
@@ -93,14 +95,18 @@ impl Run {
             let (root, mut warnings) = prepare(&mut session, &job).await?;
             let (scope, walk) = (Arc::clone(&session.scope), Walk::new(root.clone()));
             let own = async {
-                let finished = session.all(walk.piece_count(), |evaluator, piece| walk.attempt(evaluator, piece)).await?;
+                let finished =
+                    session.all(walk.piece_count(), |evaluator, piece| walk.attempt(evaluator, piece)).await?;
                 session.finish().await?;
                 Ok(finished)
             };
             let ids = if job.nested { Evaluator::nested_stack_ids(&root) } else { Vec::new() };
-            let children = ids.iter().map(|id| self.evaluate_nested(&scope, id, job.local.as_ref().and_then(|it| it.nested.get(id))));
+            let children = ids
+                .iter()
+                .map(|id| self.evaluate_nested(&scope, id, job.local.as_ref().and_then(|it| it.nested.get(id))));
             let (finished, children) = try_join(own, try_join_all(children)).await?;
 
+            let resolved = finished.iter().map(|piece| piece.resolved).sum();
             let (template, unresolved, conditions) = walk.assemble(finished);
             warnings.extend(std::mem::take(&mut session.memory.warnings));
             let mut nested_stacks = IndexMap::new();
@@ -111,7 +117,7 @@ impl Run {
                     Child::Dropped => {}
                 }
             }
-            Ok(Evaluation { template, unresolved, conditions, nested_stacks, warnings })
+            Ok(Evaluation { template, unresolved, conditions, nested_stacks, warnings, resolved })
         })
     }
 
@@ -119,7 +125,9 @@ impl Run {
     pub(super) async fn evaluate_if_deployed(&self, mut job: Job) -> Result<Evaluation, Error> {
         if job.scope.stack.is_some() {
             match self.evaluate(job.clone()).await {
-                Err(Error::StackNotFound { .. }) if job.local.is_some() => job.scope.planned_name = job.scope.stack.take(),
+                Err(Error::StackNotFound { .. }) if job.local.is_some() => {
+                    job.scope.planned_name = job.scope.stack.take()
+                }
                 done => return done,
             }
         }
@@ -128,7 +136,12 @@ impl Run {
         Ok(evaluation)
     }
 
-    async fn evaluate_nested(&self, parent: &Arc<Scope>, id: &Text, local: Option<&LocalTemplate>) -> Result<Child, Error> {
+    async fn evaluate_nested(
+        &self,
+        parent: &Arc<Scope>,
+        id: &Text,
+        local: Option<&LocalTemplate>,
+    ) -> Result<Child, Error> {
         if parent.depth >= limits::STACK_DEPTH {
             return Err(Error::LimitExceeded(format!("Stacks are nested more than {} deep", limits::STACK_DEPTH)));
         }
@@ -137,13 +150,20 @@ impl Run {
         session.finish().await?;
         let scope = match nested {
             None => return Ok(Child::Dropped),
-            Some(NestedStack { absence: Some(reason), .. }) if local.is_none() => return Ok(Child::Skipped(reason.to_string())),
+            Some(NestedStack { absence: Some(reason), .. }) if local.is_none() => {
+                return Ok(Child::Skipped(reason.to_string()));
+            }
             Some(NestedStack { scope, .. }) => scope,
         };
-        match self.evaluate_if_deployed(Job { scope, local: local.cloned(), overrides: Value::Null, nested: true }).await {
+        match self
+            .evaluate_if_deployed(Job { scope, local: local.cloned(), overrides: Value::Null, nested: true })
+            .await
+        {
             Ok(evaluation) => Ok(Child::Evaluated(evaluation)),
             Err(Error::StackNotFound { .. }) => Ok(Child::Skipped("it is not deployed".to_owned())),
-            Err(Error::Aws { failure, .. }) if failure.is_denial() => Ok(Child::Skipped("access to it is denied".to_owned())),
+            Err(Error::Aws { failure, .. }) if failure.is_denial() => {
+                Ok(Child::Skipped("access to it is denied".to_owned()))
+            }
             // The source has no template for it.
             Err(Error::InvalidOptions(_)) => Ok(Child::Skipped("its template is not at hand".to_owned())),
             Err(error) => Err(error),
@@ -167,7 +187,8 @@ async fn prepare(session: &mut Session, job: &Job) -> Result<(Value, Vec<String>
         (None, Some(stack)) => deployed_template(session, stack).await?,
         (None, None) => return Err(Error::InvalidOptions("Pass `stackName`, `template` or both".to_owned())),
     };
-    let scope_of = |root: &Value| Arc::new(Scope { template: Arc::new(Document::from_value(root.clone())), ..job.scope.clone() });
+    let scope_of =
+        |root: &Value| Arc::new(Scope { template: Arc::new(Document::from_value(root.clone())), ..job.scope.clone() });
     let mut root = template::apply_overrides(&root, &job.overrides)?;
     session.scope = scope_of(&root);
     if root.has_loop() {

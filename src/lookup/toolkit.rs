@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use tokio::sync::Semaphore;
 
 use super::{
-    Evaluation, Job, Live, Sharing,
+    Evaluation, Job, Live, Meter, Sharing,
     cache::{self, Cache},
     evaluate_template,
     live::Pages,
@@ -70,9 +70,9 @@ impl ToolkitStack {
         Arc::make_mut(&mut self.scope).template = Arc::new(Document::from_text(text));
     }
 
-    fn source(&self, api: Arc<dyn Api>) -> Live {
+    fn source(&self, api: Arc<dyn Api>, meter: Arc<Meter>) -> Live {
         let Family { pages, limit, sharing, .. } = self.family.as_ref();
-        let mut live = Live::new(api, Arc::default(), sharing.clone(), CONCURRENCY);
+        let mut live = Live::new(api, meter, sharing.clone(), CONCURRENCY);
         (live.pages, live.limit) = (Arc::clone(pages), Arc::clone(limit));
         live.scope = self.scope.place.as_ref().map(Place::scope);
         live
@@ -80,7 +80,7 @@ impl ToolkitStack {
 
     fn session(&self, api: Arc<dyn Api>) -> Session {
         let known = self.family.known.read().unwrap_or_else(PoisonError::into_inner).clone();
-        Session::new(Arc::new(self.source(api)), Arc::clone(&self.scope), known)
+        Session::new(Arc::new(self.source(api, Arc::default())), Arc::clone(&self.scope), known)
     }
 
     /// Keeps what the session has learned, and sorts its failure.
@@ -94,7 +94,9 @@ impl ToolkitStack {
         match (result, session.failed) {
             (Ok(result), _) => result.map_err(Refusal::Unresolved),
             (Err(error), Some(Query::Read { .. } | Query::Listed { .. })) => Err(Refusal::FailedRead(error)),
-            (Err(error), Some(query)) if session.memory.identifier_queries.contains(&query) => Err(Refusal::FailedRead(error)),
+            (Err(error), Some(query)) if session.memory.identifier_queries.contains(&query) => {
+                Err(Refusal::FailedRead(error))
+            }
             (Err(error), _) => Err(Refusal::Error(error)),
         }
     }
@@ -130,7 +132,11 @@ impl ToolkitStack {
         self.conclude(session, result)
     }
 
-    pub async fn identifier(&self, api: Arc<dyn Api>, [id, resource_type, physical_id]: &[Text; 3]) -> Result<Value, Refusal> {
+    pub async fn identifier(
+        &self,
+        api: Arc<dyn Api>,
+        [id, resource_type, physical_id]: &[Text; 3],
+    ) -> Result<Value, Refusal> {
         self.solve(api, |it| it.cloud_control_identifier(id, resource_type, physical_id)).await
     }
 
@@ -155,18 +161,24 @@ impl ToolkitStack {
     /// The top-level properties of a type that an update cannot change.
     pub async fn create_only_properties(&self, api: Arc<dyn Api>, resource_type: Text) -> Result<Value, Refusal> {
         let schema = self.whole(api, Query::Schema(resource_type)).await?;
-        Ok(schema.get("CreateOnly").into_iter().flat_map(Value::texts).filter_map(|path| path.split('.').next()).collect())
+        Ok(schema
+            .get("CreateOnly")
+            .into_iter()
+            .flat_map(Value::texts)
+            .filter_map(|path| path.split('.').next())
+            .collect())
     }
 
     /// The best-effort walk over this evaluator's stack. Like any walk, it withholds secrets.
     pub async fn walk(
         &self,
         api: Arc<dyn Api>,
+        meter: Arc<Meter>,
         template: Template,
         unavailable: &Value,
         concurrency: Option<usize>,
     ) -> Result<Evaluation, Error> {
-        let mut source = self.source(api);
+        let mut source = self.source(api, meter);
         if let (Some(concurrency), false) = (concurrency, matches!(self.family.sharing, Sharing::Lookups(_))) {
             source.limit = cache::limit(concurrency);
         }

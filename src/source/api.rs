@@ -27,25 +27,54 @@ pub struct Role {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(tag = "api", content = "input", rename_all_fields = "PascalCase")]
 pub enum Request {
-    DescribeStacks { stack_name: Text },
-    ListStackResources { stack_name: Text, next_token: Option<Text> },
+    DescribeStacks {
+        stack_name: Text,
+    },
+    ListStackResources {
+        stack_name: Text,
+        next_token: Option<Text>,
+    },
     /// At the `Processed` stage.
-    GetTemplate { stack_name: Text },
-    ListExports { next_token: Option<Text> },
-    DescribeType { type_name: Text },
-    GetResource { type_name: Text, identifier: Text },
-    ListResources { type_name: Text, next_token: Option<Text> },
+    GetTemplate {
+        stack_name: Text,
+    },
+    ListExports {
+        next_token: Option<Text>,
+    },
+    DescribeType {
+        type_name: Text,
+    },
+    GetResource {
+        type_name: Text,
+        identifier: Text,
+    },
+    ListResources {
+        type_name: Text,
+        next_token: Option<Text>,
+    },
     DescribeAvailabilityZones,
     /// The default subnets only.
-    DescribeSubnets { next_token: Option<Text> },
+    DescribeSubnets {
+        next_token: Option<Text>,
+    },
     /// Where the route leads. Through a role, this is assuming it.
     GetCallerIdentity,
     /// `GetResource`, through the toolkit's own `SharedLookups`.
-    SharedResource { scope: Text, type_name: Text, identifier: Text },
+    SharedResource {
+        scope: Text,
+        type_name: Text,
+        identifier: Text,
+    },
     /// `DescribeStacks`, through the toolkit's own `SharedLookups`.
-    SharedOutputs { scope: Text, stack_name: Text },
+    SharedOutputs {
+        scope: Text,
+        stack_name: Text,
+    },
     /// No call to AWS: a template from the toolkit's `nestedStacks`.
-    LocalTemplate { logical_id: Text, stack_name: Text },
+    LocalTemplate {
+        logical_id: Text,
+        stack_name: Text,
+    },
 }
 
 impl Request {

@@ -23,9 +23,12 @@ pub trait Source: Send + Sync {
     /// A failure that asking again would not cure is a [`Fact::Gap`]. Any other is an error.
     fn answer<'a>(&'a self, query: &'a Query) -> BoxFuture<'a, Result<Fact, Error>>;
 
-    /// The source for one environment of a CDK app, and where that turns out to be.
-    fn enter<'a>(&'a self, environment: &'a Environment) -> BoxFuture<'a, Result<(Arc<dyn Source>, Place), Error>>;
+    /// The source for one environment of a CDK app.
+    fn enter<'a>(&'a self, environment: &'a Environment) -> BoxFuture<'a, Result<Entered, Error>>;
 }
+
+/// The source of one environment, and its place.
+pub type Entered = (Arc<dyn Source>, Place);
 
 /// Where a CDK app puts a stack. What it leaves open is the caller's.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{BoxFuture, Environment, Source};
+use super::{BoxFuture, Entered, Environment, Source};
 use crate::{
     error::{Error, Failure},
     facts::{Fact, Gap, Query, Used},
@@ -80,7 +80,8 @@ impl Snapshot {
         match header.version {
             Some(VERSION) => {}
             Some(newer @ VERSION..) => {
-                let message = format!("The snapshot has format version {newer}, and this release reads up to {VERSION}");
+                let message =
+                    format!("The snapshot has format version {newer}, and this release reads up to {VERSION}");
                 return Err(Error::InvalidOptions(message + "; upgrade cfn-evaluate"));
             }
             _ => return Err(damaged("it has no valid version")),
@@ -106,8 +107,13 @@ impl Entry {
     fn of(used: Used) -> Self {
         match used {
             Ok(parts) => {
-                let (values, exact): (BTreeMap<_, _>, _) = parts.into_iter().partition(|it| number::survives_javascript(&it.1));
-                Self { values, exact: exact.into_iter().map(|(path, it)| (path, it.to_string())).collect(), ..Self::default() }
+                let (values, exact): (BTreeMap<_, _>, _) =
+                    parts.into_iter().partition(|it| number::survives_javascript(&it.1));
+                Self {
+                    values,
+                    exact: exact.into_iter().map(|(path, it)| (path, it.to_string())).collect(),
+                    ..Self::default()
+                }
             }
             Err(Gap::Refused(failure)) => Self { refused: Some(failure.code.clone()), ..Self::default() },
             Err(_) => Self { empty: true, ..Self::default() },
@@ -120,8 +126,11 @@ impl Entry {
             values.insert(path, json::parse(&text).map_err(|_| damaged(format!("'{query}' holds broken JSON")))?);
         }
         // In these, a value of another type would be taken for an absent one.
-        let is_all_text = ["stack ", "resources ", "outputs ", "export ", "listed "].iter().any(|it| query.starts_with(it));
-        let is_text = |(path, value): (&String, &Value)| matches!(value, Value::Null | Value::String(_)) || path == "NotificationARNs";
+        let is_all_text =
+            ["stack ", "resources ", "outputs ", "export ", "listed "].iter().any(|it| query.starts_with(it));
+        let is_text = |(path, value): (&String, &Value)| {
+            matches!(value, Value::Null | Value::String(_)) || path == "NotificationARNs"
+        };
         match (refused, empty, values.is_empty()) {
             (Some(code), false, true) => Ok(Fact::Gap(Gap::Refused(Failure::new(&code, "").into()))),
             (None, true, true) => Ok(Fact::Gap(Gap::Unknown)),
@@ -144,7 +153,7 @@ impl Source for Replay {
         Box::pin(std::future::ready(Ok(fact.cloned().unwrap_or(Fact::Gap(Gap::NotRecorded)))))
     }
 
-    fn enter<'a>(&'a self, environment: &'a Environment) -> BoxFuture<'a, Result<(Arc<dyn Source>, Place), Error>> {
+    fn enter<'a>(&'a self, environment: &'a Environment) -> BoxFuture<'a, Result<Entered, Error>> {
         Box::pin(async move {
             let current = environment.name();
             let place = self.environments.get(&current).and_then(|(place, _)| place.clone()).ok_or_else(|| {

@@ -102,7 +102,8 @@ impl Document {
             [] => return None,
         };
         for key in inner {
-            let is_open = || value.as_function().is_some() || value.entries().iter().any(|(k, _)| syntax::adds_siblings(k));
+            let is_open =
+                || value.as_function().is_some() || value.entries().iter().any(|(k, _)| syntax::adds_siblings(k));
             value = match value.get(key) {
                 Some(member) => member,
                 None => return is_open().then(|| Value::record([(syntax::TRANSFORM, Value::Null)])),
@@ -141,7 +142,9 @@ impl Document {
                     outputs.entry(attribute).or_default().push(name.clone().into());
                 }
             }
-            Value::object(outputs.into_iter().map(|(attribute, names)| (attribute.into(), Value::list(names))).collect())
+            Value::object(
+                outputs.into_iter().map(|(attribute, names)| (attribute.into(), Value::list(names))).collect(),
+            )
         })
     }
 }

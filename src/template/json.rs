@@ -140,6 +140,10 @@ impl Visitor<'_> for NumberText {
         write!(f, "another key than the reserved '{NUMBER_KEY}'")
     }
 
+    fn visit_str<E: de::Error>(self, _: &str) -> Result<Text, E> {
+        Err(E::invalid_type(de::Unexpected::Map, &self))
+    }
+
     fn visit_string<E>(self, text: String) -> Result<Text, E> {
         Ok(text.into())
     }

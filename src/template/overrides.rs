@@ -50,7 +50,9 @@ pub fn apply_overrides(template: &Value, overrides: &Value) -> Result<Value, Err
     let mut resources: IndexMap<Text, Value> = declared.iter().cloned().collect();
     for (id, paths) in overrides.entries() {
         let Some(resource) = resources.get_mut(id) else {
-            return Err(Error::InvalidOptions(format!("`overrides` names '{id}', which is no resource of the template")));
+            return Err(Error::InvalidOptions(format!(
+                "`overrides` names '{id}', which is no resource of the template"
+            )));
         };
         let mut changes = Changes::new();
         for (path, value) in paths.entries() {
@@ -124,9 +126,8 @@ fn merge(target: Option<&Value>, changes: &Changes) -> Option<Value> {
     let is_whole = |keys: &mut dyn Iterator<Item = &Text>| {
         keys.next().is_some_and(|key| WHOLE_FUNCTIONS.contains(&key.as_str())) && keys.next().is_none()
     };
-    let is_replaced = |target: &Value| {
-        is_whole(&mut changes.keys()) || is_whole(&mut target.entries().iter().map(|(key, _)| key))
-    };
+    let is_replaced =
+        |target: &Value| is_whole(&mut changes.keys()) || is_whole(&mut target.entries().iter().map(|(key, _)| key));
     let target = target.filter(|target| !is_replaced(target));
     let items = target.and_then(Value::as_list);
     // As in JavaScript, a list is an object whose keys are its positions.

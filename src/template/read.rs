@@ -58,7 +58,8 @@ pub fn read_text(text: &str) -> Result<Template, Error> {
         return Err(Error::invalid_template(message, position_of(text, "\0")));
     }
     let mut warnings = Vec::new();
-    let root = if json::looks_like_json(text) { json::parse_commented(text) } else { yaml::parse(text, &mut warnings) }?;
+    let root =
+        if json::looks_like_json(text) { json::parse_commented(text) } else { yaml::parse(text, &mut warnings) }?;
     number::warn_of_unsafe_integers(&root, &mut warnings);
     check(root, warnings, Some(text))
 }

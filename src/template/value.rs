@@ -64,7 +64,7 @@ pub struct List {
 #[derive(Debug)]
 pub struct Object {
     entries: Vec<(Text, Value)>,
-    #[expect(clippy::box_collection, reason = "few objects have an index, so the others stay small")]
+    /// Boxed, since few objects have one.
     index: OnceLock<Box<HashMap<Text, usize>>>,
     summary: Summary,
 }
@@ -134,7 +134,9 @@ impl Value {
         match self {
             Self::Null | Self::Bool(_) => scalar(0),
             Self::Number(text) => scalar(text.len()),
-            Self::String(text) => Summary { dynamic_reference: syntax::has_dynamic_reference(text), ..scalar(text.len()) },
+            Self::String(text) => {
+                Summary { dynamic_reference: syntax::has_dynamic_reference(text), ..scalar(text.len()) }
+            }
             Self::List(list) => list.summary,
             Self::Object(object) => object.summary,
         }

@@ -57,7 +57,8 @@ impl<'a> Reader<'a> {
         }
         let (value, anchor, tag) = match event {
             Event::Alias(anchor) => {
-                let value = self.anchors.get(&anchor).ok_or_else(|| invalid("an alias is inside its own anchor", at))?;
+                let value =
+                    self.anchors.get(&anchor).ok_or_else(|| invalid("an alias is inside its own anchor", at))?;
                 self.aliased += value.weight();
                 if self.aliased > limits::TEMPLATE_WEIGHT {
                     return Err(Error::too_large("The template, with its aliases expanded,", limits::TEMPLATE_WEIGHT));
@@ -94,7 +95,8 @@ impl<'a> Reader<'a> {
         let (value, is_surprising) = yaml_scalar::read(text);
         if is_surprising {
             let line = at.line();
-            self.warnings.push(format!("Line {line}: YAML 1.1 reads this value as a number; quote it to keep its text."));
+            self.warnings
+                .push(format!("Line {line}: YAML 1.1 reads this value as a number; quote it to keep its text."));
         }
         value
     }
@@ -170,7 +172,8 @@ fn merge(own: Value, merges: &[(usize, Value, Marker)]) -> Result<Value, Error> 
         own_entries.by_ref().take(position - placed).for_each(|(key, value)| merged.push(key, value));
         placed = *position;
         for source in sources.as_list().unwrap_or(std::slice::from_ref(sources)) {
-            let source = source.as_object().ok_or_else(|| invalid("`<<` takes a mapping or a list of mappings", *at))?;
+            let source =
+                source.as_object().ok_or_else(|| invalid("`<<` takes a mapping or a list of mappings", *at))?;
             for (key, value) in source.iter() {
                 if !merged.has(key) && own.as_object().is_some_and(|own| own.get(key).is_none()) {
                     merged.push(key.clone(), value.clone());

@@ -1,0 +1,37 @@
+import type * as Yaml from 'yaml';
+import { UsageError } from './usage-error';
+
+/** Text that no version of YAML takes for anything else, once the keywords are ruled out. */
+const PLAIN = /^(?!(y|n|yes|no|on|off|true|false|null|e\d*)$)[a-z]([\w.:/-]*[\w/])?$/i;
+/** YAML 1.1 takes these for line ends, or forbids them, even between quotes. */
+const UNPRINTABLE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+export function asJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+/** It reads back as the same data in YAML 1.1, which CloudFormation uses, and in 1.2. */
+export function asYaml(value: unknown): string {
+  const yaml: typeof Yaml = require('yaml');
+  const document = new yaml.Document(value, { aliasDuplicateObjects: false });
+  yaml.visit(document, {
+    Scalar(_, scalar) {
+      if (typeof scalar.value === 'string' && !PLAIN.test(scalar.value)) scalar.type = 'QUOTE_DOUBLE';
+    },
+  });
+  const text = document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
+  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Lines for `eval` in a POSIX shell. */
+export function asEnv(variables: [name: string, value: unknown][]): string {
+  const line = ([name, value]: [string, unknown]): string => {
+    const refusal = (problem: string): UsageError =>
+      new UsageError(`--format env: '${name}' ${problem}; use --format json`);
+    if (!/^[A-Za-z_]\w*$/.test(name)) throw refusal('is not a valid name for a shell variable');
+    if (!['string', 'number', 'boolean'].includes(typeof value)) throw refusal('is not text');
+    if (String(value).includes('\0')) throw refusal('holds a NUL character, which a shell cannot');
+    return `export ${name}='${String(value).replaceAll("'", "'\\''")}'\n`;
+  };
+  return variables.map(line).join('');
+}

@@ -1,0 +1,124 @@
+// The `cfn-evaluate` command. Data goes to standard output, and all else to standard error.
+
+import type * as Library from '../index';
+import { mapValues } from '../objects';
+import { explain } from './advice';
+import { type Arguments, HELP, pairs, readArguments } from './arguments';
+import { readText, replaceFile } from './files';
+import { asEnv, asJson, asYaml } from './formats';
+import { readParametersFile } from './parameters-file';
+import { select, splitStacks } from './select';
+import { flatten, type NamedStack, summaryLines, warningLines } from './summary';
+import { isTerminal, paint, printable, withProgress } from './terminal';
+import { UsageError } from './usage-error';
+
+const EXIT = { done: 0, error: 1, unresolved: 2 };
+
+interface Evaluated {
+  stacks: NamedStack[];
+  stats: Library.Stats;
+  snapshot?: Library.Snapshot;
+}
+
+async function evaluate({ values: flags, positionals }: Arguments): Promise<Evaluated> {
+  // Loaded late, so that --help works with no binary, and a missing one gets one line like any error.
+  const { evaluateApp, evaluateTemplate }: typeof Library = require('../index');
+  const fromFiles = await Promise.all((flags['parameters-file'] ?? []).map(readParametersFile));
+  const options: Library.CommonOptions = {
+    parameters: Object.fromEntries([...fromFiles.flat(), ...pairs('--parameter', flags.parameter)]),
+    attributes: Object.fromEntries(pairs('--attribute', flags.attribute)),
+    revealSecrets: flags['reveal-secrets'],
+    region: flags.region,
+    profile: flags.profile,
+    record: flags.record !== undefined,
+    snapshot: flags.snapshot === undefined ? undefined : await readText(flags.snapshot),
+  };
+  const template = flags.template === undefined ? undefined : await readText(flags.template);
+  return withProgress(async (onProgress) => {
+    if (flags.app !== undefined) {
+      const { stacks, ...rest } = await evaluateApp({
+        ...options,
+        onProgress,
+        assembly: flags.app,
+        stacks: positionals,
+      });
+      return { stacks: Object.entries(stacks), ...rest };
+    }
+    const nested = flags.nested || splitStacks(flags.select ?? '')[0].length > 0;
+    const { snapshot, ...stack } = await evaluateTemplate({
+      ...options,
+      onProgress,
+      stackName: positionals[0],
+      template,
+      nested,
+    });
+    return { stacks: [['', stack]], stats: stack.stats, snapshot };
+  });
+}
+
+/** Without `stats`, the same deployment always prints the same text. */
+function withoutStats({ stats: _, ...stack }: Library.StackEvaluation): object {
+  return { ...stack, nestedStacks: mapValues(stack.nestedStacks, withoutStats) };
+}
+
+/** What to print, and whether it holds all that was selected. */
+function render({ stacks, stats }: Evaluated, flags: Arguments['values']): [text: string, isWhole: boolean] {
+  const write = flags.format === 'yaml' ? asYaml : asJson;
+  if (flags.select === undefined) {
+    const shown = mapValues(Object.fromEntries(stacks), (stack) => (flags.stats ? stack : withoutStats(stack)));
+    return [write(flags.app === undefined ? shown[''] : { stacks: shown, ...(flags.stats && { stats }) }), true];
+  }
+  const [only, ...others] = stacks;
+  if (!only || others.length > 0) {
+    throw new UsageError(`--select needs one stack; name one of ${stacks.map(([name]) => name).join(', ')}`);
+  }
+  const { value, isResolved, variables } = select(only[1], flags.select);
+  if (flags.format === 'env') {
+    if (!variables && isResolved) throw new UsageError(`--format env needs a map, and ${flags.select} is not one`);
+    return [asEnv(variables ?? []), isResolved];
+  }
+  // Bare, the text of a dynamic reference would pass for the value.
+  if (typeof value === 'string' || value === undefined) return [isResolved ? `${value}\n` : '', isResolved];
+  return [write(value), isResolved];
+}
+
+async function run(args: Arguments): Promise<number> {
+  const flags = args.values;
+  if (flags.help || flags.version) {
+    process.stdout.write(flags.help ? HELP : `${require('../../package.json').version}\n`);
+    return EXIT.done;
+  }
+  const evaluated = await evaluate(args);
+  if (flags.record !== undefined) await replaceFile(flags.record, asJson(evaluated.snapshot));
+  const [text, isWhole] = render(evaluated, flags);
+  await new Promise((resolve) => process.stdout.write(text, resolve));
+
+  const stacks = flatten(evaluated.stacks);
+  const hasUnresolved = stacks.some(([, stack]) => stack.unresolved.length > 0);
+  const fails = !isWhole || (flags.strict && hasUnresolved);
+  const isNews = fails || (hasUnresolved && flags.select === undefined);
+  const lines = [...warningLines(stacks), ...(isTerminal || isNews ? summaryLines(stacks, evaluated.stats) : [])];
+  if (!isWhole) lines.push('', paint('red', printable(`${flags.select} is not wholly resolved.`)));
+  process.stderr.write(lines.map((line) => `${line}\n`).join(''));
+  return fails ? EXIT.unresolved : EXIT.done;
+}
+
+function fail(message: string): void {
+  process.stderr.write(`${paint('red', 'cfn-evaluate:')} ${printable(message)}\n`);
+  process.exitCode = EXIT.error;
+}
+
+/** Ctrl-C has no handler, so it ends the process at once. */
+export async function main(): Promise<void> {
+  // A reader that has seen enough, such as `head`, is no error.
+  process.stdout.on('error', (error) => error.code === 'EPIPE' || fail(`Cannot write the output: ${error.message}`));
+  process.stderr.on('error', () => {});
+  let args: Arguments | undefined;
+  try {
+    args = readArguments(process.argv.slice(2));
+    const status = await run(args);
+    process.exitCode ||= status;
+  } catch (error) {
+    fail(explain(error, args?.values.template));
+  }
+}

@@ -1,0 +1,66 @@
+// `--select`: one part of an evaluated template, and whether it is resolved.
+import { isRecord } from '../objects';
+import { splitPath } from '../path';
+import { parseIntrinsic } from '../toolkit/intrinsic';
+import type { StackEvaluation } from '../types/results';
+import { UsageError } from './usage-error';
+
+export interface Selection {
+  value: unknown;
+  isResolved: boolean;
+  /** For a map, the members that are resolved. Each output is its `Value`. */
+  variables?: [name: string, value: unknown][];
+}
+
+const isOpen = (value: unknown): boolean =>
+  isRecord(value) &&
+  (!!parseIntrinsic(value) || Object.keys(value).some((key) => /^Fn::(Transform|ForEach::)/.test(key)));
+
+// By the value, and not by the reports: their paths are those of the template as it was given.
+function holdsExpression(value: unknown): boolean {
+  if (typeof value === 'string') return /\{\{\s*resolve:/.test(value) && value.includes('}}');
+  return typeof value === 'object' && value !== null && (isOpen(value) || Object.values(value).some(holdsExpression));
+}
+
+function missing(key: string, where: string, keys: string[]): UsageError {
+  const known = keys.length > 0 ? `; it has ${keys.slice(0, 12).join(', ')}${keys.length > 12 ? ', ...' : ''}` : '';
+  return new UsageError(`--select: ${where} has no '${key}'${known}`);
+}
+
+/** The logical ids of the nested stacks that a path starts with, and the rest of it. */
+export function splitStacks(path: string): [stacks: string[], path: string] {
+  const prefix = /^([^./]+\/)*/.exec(path)?.[0] ?? '';
+  return [prefix.split('/').slice(0, -1), path.slice(prefix.length)];
+}
+
+export function select(root: StackEvaluation, fullPath: string): Selection {
+  const [stacks, path] = splitStacks(fullPath);
+  const { template, unresolved } = stacks.reduce((parent, id) => {
+    if (Object.hasOwn(parent.nestedStacks, id)) return parent.nestedStacks[id] as StackEvaluation;
+    throw missing(id, 'the list of nested stacks', Object.keys(parent.nestedStacks));
+  }, root);
+  const keys = splitPath(path);
+  // Whether such a resource or output exists is not known.
+  const doubtful = unresolved.filter((it) => it.intrinsic === 'Condition').map((it) => splitPath(it.path));
+  const isDoubtful = ([section, id]: string[]): boolean =>
+    doubtful.some((it) => it[0] === section && (id ?? it[1]) === it[1]);
+
+  let value: unknown = template;
+  for (const [depth, key] of keys.entries()) {
+    const members = typeof value === 'object' && value !== null ? Object.keys(value) : [];
+    if (parseIntrinsic(value) || (isOpen(value) && !members.includes(key)))
+      return { value: undefined, isResolved: false };
+    if (!members.includes(key)) throw missing(key, keys.slice(0, depth).join('.') || 'the template', members);
+    value = (value as Record<string, unknown>)[key];
+  }
+  if (!isRecord(value) || parseIntrinsic(value))
+    return { value, isResolved: !holdsExpression(value) && !isDoubtful(keys) };
+
+  const members = Object.entries(value).map(([name, member]): [string, unknown] => [
+    name,
+    path === 'Outputs' && isRecord(member) ? member.Value : member,
+  ]);
+  const isKnown = ([name, member]: [string, unknown]): boolean =>
+    !name.startsWith('Fn::') && !holdsExpression(member) && !isDoubtful([...keys, name]);
+  return { value, isResolved: !holdsExpression(value) && !isDoubtful(keys), variables: members.filter(isKnown) };
+}

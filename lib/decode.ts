@@ -1,0 +1,61 @@
+import {
+  AwsError,
+  CfnEvaluateError,
+  CfnEvaluationException,
+  CfnUnsupportedFunctionException,
+  type ErrorCode,
+  InvalidOptionsError,
+  InvalidTemplateError,
+  LimitExceededError,
+  StackNotFoundError,
+} from './errors';
+import { recall } from './thrown';
+
+interface NativeCause {
+  name: string;
+  message: string;
+  thrown: number | null;
+}
+
+/** An error as the addon describes it. Errors that it made itself would fail `instanceof` in Jest. */
+interface NativeError {
+  code: ErrorCode | 'UNRESOLVED';
+  message: string;
+  line?: number | null;
+  column?: number | null;
+  functionName?: string | null;
+  cause?: NativeCause | null;
+}
+
+function causeOf(cause: NativeCause): { cause: unknown } {
+  return recall(cause.thrown) ?? { cause: Object.assign(new Error(cause.message), { name: cause.name }) };
+}
+
+function build({ code, message, line, column, functionName, cause }: NativeError): Error {
+  const options = cause ? causeOf(cause) : undefined;
+  switch (code) {
+    case 'UNRESOLVED':
+      if (functionName) return new CfnUnsupportedFunctionException(functionName, message);
+      return new CfnEvaluationException(message, options);
+    case 'STACK_NOT_FOUND':
+      return new StackNotFoundError(message, options);
+    case 'INVALID_TEMPLATE':
+      return new InvalidTemplateError(message, line ?? undefined, column ?? undefined);
+    case 'INVALID_OPTIONS':
+      return new InvalidOptionsError(message);
+    case 'LIMIT_EXCEEDED':
+      return new LimitExceededError(message);
+    case 'AWS_ERROR':
+      return new AwsError(message, options);
+    default:
+      return new CfnEvaluateError(code, message);
+  }
+}
+
+/** The value in the addon's answer. With `rethrows`, what an `sdk` threw is thrown as it is, not wrapped. */
+export function decode<T>(text: string, rethrows = false): T {
+  const { value, error } = JSON.parse(text) as { value: T; error?: NativeError };
+  if (!error) return value;
+  const original = rethrows && error.code !== 'UNRESOLVED' && error.cause && recall(error.cause.thrown);
+  throw original ? original.cause : build(error);
+}

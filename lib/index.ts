@@ -1,0 +1,22 @@
+export type { CloudAssemblyLike } from './app/assembly';
+export { type EvaluateAppOptions, type EvaluateAppResult, evaluateApp } from './app/evaluate-app';
+export {
+  AwsError,
+  CfnEvaluateError,
+  CfnEvaluationException,
+  CfnUnsupportedFunctionException,
+  type ErrorCode,
+  InvalidOptionsError,
+  InvalidTemplateError,
+  LimitExceededError,
+  StackNotFoundError,
+} from './errors';
+export { evaluateTemplate } from './evaluate-template';
+export { SharedLookups } from './shared-lookups';
+export { type BestEffortOptions, evaluateTemplateBestEffort } from './toolkit/best-effort';
+export { EvaluateCloudFormationTemplate } from './toolkit/evaluator';
+export { type Intrinsic, parseIntrinsic } from './toolkit/intrinsic';
+export type * from './toolkit/types';
+export type * from './types/options';
+export type * from './types/results';
+export type * from './types/sdk';

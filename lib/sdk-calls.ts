@@ -1,0 +1,108 @@
+// Puts the engine's requests to a toolkit `sdk`. Paging, caching and the reading of replies are the engine's.
+import { isRecord } from './objects';
+import type { SharedLookupsLike, ToolkitSdk } from './types/sdk';
+
+export interface SdkRequest {
+  api: string;
+  input?: Record<'StackName' | 'TypeName' | 'Identifier' | 'Scope' | 'LogicalId', string> & {
+    NextToken?: string | null;
+  };
+}
+
+export interface SdkRoute {
+  region: string | null;
+  role: object | null;
+}
+
+export interface SdkContext {
+  sdk?: ToolkitSdk;
+  /** Only the toolkit's own class is called from here. */
+  lookups?: SharedLookupsLike;
+  /** The JSON of a nested stack's local template. */
+  localTemplate?: (logicalId: string, stackName: string) => string | undefined;
+}
+
+function named(name: string, message: string): Error {
+  return Object.assign(new Error(message), { name });
+}
+
+/** A mock gives `undefined` to a call that it does not expect. */
+function reply(answer: unknown): Record<string, unknown> {
+  if (answer === undefined || answer === null) return {};
+  if (isRecord(answer)) return answer;
+  throw named('MalformedReply', 'the sdk answered with something other than an object');
+}
+
+function resourceSummaries(answer: unknown): object {
+  if (!Array.isArray(answer)) throw named('MalformedReply', 'the sdk answered with something other than an array');
+  // Without their dates, which are slow to write.
+  const summaries = answer.map(reply).map((it) => ({
+    LogicalResourceId: it.LogicalResourceId,
+    PhysicalResourceId: it.PhysicalResourceId,
+    ResourceType: it.ResourceType,
+    ResourceStatus: it.ResourceStatus,
+  }));
+  return { StackResourceSummaries: summaries };
+}
+
+function templateBody(answer: unknown): string | undefined {
+  const body = reply(answer).TemplateBody ?? undefined;
+  if (body === undefined || typeof body === 'string') return body;
+  throw named('MalformedReply', 'the sdk answered with a TemplateBody that is not text');
+}
+
+/** Fails a call that this `sdk` does not have, or that would go to the wrong region or account. */
+function unreachable(): never {
+  throw named('Unreachable', 'the given sdk cannot make this call in that region or role');
+}
+
+export async function callSdk(
+  { api, input }: SdkRequest,
+  route: SdkRoute,
+  { sdk = unreachable(), lookups, localTemplate }: SdkContext,
+): Promise<[reply: object, template?: string]> {
+  if (route.role || (route.region && route.region !== sdk.currentRegion)) unreachable();
+  const { StackName = '', TypeName = '', Identifier = '', Scope = '', LogicalId = '', NextToken } = input ?? {};
+  const page = NextToken ? { NextToken } : {};
+  switch (api) {
+    // Hand-made mocks lack the calls that the toolkit's own evaluator never makes.
+    case 'DescribeStacks':
+      return [reply(await sdk.cloudFormation().describeStacks?.({ StackName }))];
+    case 'GetTemplate':
+      return [{}, templateBody(await sdk.cloudFormation().getTemplate?.({ StackName, TemplateStage: 'Processed' }))];
+    case 'DescribeType':
+      return [reply(await sdk.cloudFormation().describeType?.({ Type: 'RESOURCE', TypeName }))];
+    case 'ListStackResources':
+      return [resourceSummaries(await sdk.cloudFormation().listStackResources({ StackName }))];
+    case 'ListExports':
+      return [reply(await sdk.cloudFormation().listExports(page))];
+    case 'GetResource':
+      return [reply(await sdk.cloudControl().getResource({ TypeName, Identifier }))];
+    case 'ListResources':
+      return [reply(await (sdk.cloudControl().listResources?.({ TypeName, ...page }) ?? unreachable()))];
+    case 'DescribeAvailabilityZones':
+      return [reply(await (sdk.ec2?.() ?? unreachable()).describeAvailabilityZones({}))];
+    case 'DescribeSubnets': {
+      const Filters = [{ Name: 'default-for-az', Values: ['true'] }];
+      return [reply(await (sdk.ec2?.() ?? unreachable()).describeSubnets({ Filters, ...page }))];
+    }
+    case 'GetCallerIdentity': {
+      const { accountId, partition } = await (sdk.currentAccount?.() ?? unreachable());
+      return [{ Place: { account: accountId, partition, region: sdk.currentRegion } }];
+    }
+    case 'SharedResource': {
+      const properties = await lookups?.resourceProperties(sdk.cloudControl(), Scope, TypeName, Identifier);
+      return [{ ResourceDescription: { Properties: JSON.stringify(properties) } }];
+    }
+    case 'SharedOutputs': {
+      const outputs = Object.entries(
+        reply(await lookups?.deployedStackOutputs(sdk.cloudFormation(), Scope, StackName)),
+      );
+      return [{ Stacks: [{ Outputs: outputs.map(([OutputKey, OutputValue]) => ({ OutputKey, OutputValue })) }] }];
+    }
+    case 'LocalTemplate':
+      return [{}, localTemplate?.(LogicalId, StackName)];
+    default:
+      return unreachable();
+  }
+}

@@ -1,0 +1,39 @@
+import { unavailableMap } from '../check-options';
+import { encode, invalidTemplate } from '../encode';
+import { isRecord } from '../objects';
+import { type NativeEvaluation, statsSince, withStats } from '../run';
+import { checkedConcurrency } from '../shared-lookups';
+import type { UnavailableParameters } from '../types/options';
+import type { StackEvaluation, Stats } from '../types/results';
+import { type EvaluateCloudFormationTemplate, engineOf } from './evaluator';
+import type { ToolkitTemplate } from './types';
+
+/** The options of `evaluateTemplateBestEffort`. */
+export interface BestEffortOptions {
+  /** More parameters whose value must not be used, besides the evaluator's own. */
+  readonly unavailableParameters?: UnavailableParameters;
+  /** Calls in flight, if the evaluator has no `lookups`. Default: 8. */
+  readonly lookupConcurrency?: number;
+}
+
+/**
+ * Evaluates a whole template as `evaluateTemplate` does, over an evaluator's stack, parameters and `sdk`.
+ * Unlike the evaluator itself, it withholds secret attributes.
+ */
+export async function evaluateTemplateBestEffort(
+  evaluator: EvaluateCloudFormationTemplate,
+  template: ToolkitTemplate,
+  { unavailableParameters, lookupConcurrency }: BestEffortOptions = {},
+): Promise<StackEvaluation> {
+  const start = performance.now();
+  if (!isRecord(template)) throw invalidTemplate('it is not an object');
+  const walk = {
+    unavailableParameters: unavailableMap(unavailableParameters),
+    concurrency: lookupConcurrency === undefined ? null : checkedConcurrency('lookupConcurrency', lookupConcurrency),
+  };
+  const payload = encode(template, invalidTemplate);
+  const [result, calls] = await engineOf(evaluator).run<[NativeEvaluation, Stats['calls']]>({ walk }, payload, {
+    rethrows: false,
+  });
+  return withStats(result, statsSince(start, calls));
+}

@@ -1,0 +1,94 @@
+// The native evaluator behind one `EvaluateCloudFormationTemplate`.
+import { unavailableMap } from '../check-options';
+import { decode } from '../decode';
+import { encode, invalidOptions, invalidTemplate, markUndefined, restoreUndefined } from '../encode';
+import { createHost } from '../host';
+import { type Evaluator, native } from '../native';
+import { nativeLookups } from '../shared-lookups';
+import { keepingErrors } from '../thrown';
+import { parseIntrinsic } from './intrinsic';
+import type { EvaluateCloudFormationTemplateProps, NestedStackTemplates, ToolkitTemplate } from './types';
+
+/** A longer expression goes to another thread at once, so that it neither blocks this one nor crosses twice. */
+const LONGEST_SYNCHRONOUS = 4096;
+
+/** Every nested stack, at any depth, that has this logical id. */
+function* nestedNamed(stacks: Record<string, NestedStackTemplates> = {}, id: string): Iterable<NestedStackTemplates> {
+  if (Object.hasOwn(stacks, id) && stacks[id]) yield stacks[id];
+  for (const stack of Object.values(stacks)) yield* nestedNamed(stack.nestedStackTemplates, id);
+}
+
+export class Engine {
+  readonly template: ToolkitTemplate;
+  private evaluator?: Evaluator;
+  private hasTemplate = false;
+
+  constructor(
+    readonly props: EvaluateCloudFormationTemplateProps,
+    nested?: Evaluator,
+  ) {
+    this.template = props.template ?? props.stackArtifact.template ?? {};
+    this.evaluator = nested;
+  }
+
+  private native(): Evaluator {
+    if (this.evaluator) return this.evaluator;
+    const { stackName, stackArtifact, account, region, partition, parameters, unavailableParameters, lookups } =
+      this.props;
+    const props = {
+      stackName: stackName ?? stackArtifact.stackName ?? '',
+      place: { account: account ?? '', region: region ?? '', partition: partition ?? '' },
+      parameters: parameters ?? {},
+      unavailableParameters: unavailableMap(unavailableParameters),
+      hasLookups: lookups !== undefined,
+    };
+    const evaluator = new native.Evaluator();
+    decode(evaluator.setUp(encode(props, invalidOptions), nativeLookups(lookups)));
+    this.evaluator = evaluator;
+    return evaluator;
+  }
+
+  /** The template crosses once, and only for work that needs it. */
+  withTemplate(): this {
+    if (!this.hasTemplate) this.native().setTemplate(encode(this.template, invalidTemplate));
+    this.hasTemplate = true;
+    return this;
+  }
+
+  /** With `rethrows`, what the `sdk` threw is thrown as it is. */
+  run<T>(
+    operation: string | object,
+    payload = 'null',
+    { rethrows = true, child = undefined as Evaluator | undefined } = {},
+  ): Promise<T> {
+    const { sdk, lookups, nestedStacks } = this.props;
+    // Two nested stacks of different parents may have one logical id.
+    const localTemplate = (logicalId: string, stackName: string): string | undefined => {
+      const namesakes = [...nestedNamed(nestedStacks, logicalId)];
+      const stack =
+        namesakes.find((it) => it.physicalName === stackName) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
+      return stack && encode(stack.generatedTemplate ?? {}, invalidTemplate);
+    };
+    return keepingErrors(async () => {
+      const host = createHost({ sdk, lookups, localTemplate });
+      return decode<T>(await this.native().run(JSON.stringify(operation), payload, host, child), rethrows);
+    });
+  }
+
+  /** The value itself if every fact is cached; else a promise of it. */
+  evaluate(expression: unknown): unknown {
+    // Hotswap erases old properties with keys whose value is `undefined`, which JSON would drop.
+    const marked = markUndefined(expression, invalidTemplate, parseIntrinsic);
+    const text = JSON.stringify(marked) ?? 'null';
+    if (text.includes('"Ref"') || text.includes('"Fn::')) this.withTemplate();
+    const answer = text.length <= LONGEST_SYNCHRONOUS ? this.native().evaluateNow(text) : null;
+    if (marked === expression) return answer === null ? this.run('evaluate', text) : decode(answer);
+    return answer === null ? this.run('evaluate', text).then(restoreUndefined) : restoreUndefined(decode(answer));
+  }
+
+  async nested(stackName: string, template: ToolkitTemplate, parameters: unknown): Promise<Engine> {
+    const child = new native.Evaluator();
+    await this.withTemplate().run({ nest: { stackName } }, encode(parameters, invalidTemplate), { child });
+    return new Engine({ ...this.props, stackName, template }, child);
+  }
+}

@@ -1,0 +1,132 @@
+import { CfnEvaluationException } from '../errors';
+import { isRecord } from '../objects';
+import { Engine } from './engine';
+import type {
+  EvaluateCloudFormationTemplateProps,
+  ResourceDefinition,
+  ResourceMetadata,
+  ToolkitTemplate,
+  ToolkitValue,
+} from './types';
+
+const engines = new WeakMap<object, Engine>();
+
+export function engineOf(evaluator: object): Engine {
+  const engine = engines.get(evaluator);
+  if (!engine) throw new TypeError("Expected an instance of cfn-evaluate's EvaluateCloudFormationTemplate");
+  return engine;
+}
+
+/** Whether `value` names `logicalId` anywhere: as a whole string, in `A.B`, or in a `${...}`. */
+function mentions(value: unknown, logicalId: string, key?: string): boolean {
+  if (Array.isArray(value)) return value.some((item, at) => mentions(item, logicalId, at === 0 ? key : undefined));
+  if (isRecord(value)) return Object.entries(value).some(([name, member]) => mentions(member, logicalId, name));
+  if (typeof value !== 'string') return false;
+  if (key === 'Fn::Sub') return value.includes(`\${${logicalId}}`) || value.includes(`\${${logicalId}.`);
+  return value === logicalId || (key === 'Fn::GetAtt' && value.startsWith(`${logicalId}.`));
+}
+
+/**
+ * The CDK toolkit's evaluator, on the Rust engine. It gives CloudFormation's value, or throws
+ * {@link CfnEvaluationException}. It keeps what it has read, so make a new one after a deployment.
+ */
+export class EvaluateCloudFormationTemplate {
+  /** The `CloudFormationStackArtifact` from the props. */
+  readonly stackArtifact: ToolkitValue;
+  #physicalIds?: Promise<Map<string, string | undefined>>;
+
+  constructor(props: EvaluateCloudFormationTemplateProps) {
+    this.stackArtifact = props.stackArtifact;
+    engines.set(this, new Engine(props));
+  }
+
+  /**
+   * The evaluator of a nested stack. A parameter that cannot be evaluated is unavailable there; only one
+   * that uses an unavailable parameter of this stack fails the call.
+   */
+  async createNestedEvaluateCloudFormationTemplate(
+    stackName: string,
+    nestedTemplate: ToolkitTemplate,
+    nestedStackParameters: { [name: string]: ToolkitValue },
+  ): Promise<EvaluateCloudFormationTemplate> {
+    const engine = await engineOf(this).nested(stackName, nestedTemplate, nestedStackParameters);
+    const nested = new EvaluateCloudFormationTemplate(engine.props);
+    engines.set(nested, engine);
+    return nested;
+  }
+
+  /** The name that the template gives the resource; failing that, its deployed physical id. */
+  async establishResourcePhysicalName(
+    logicalId: string,
+    physicalNameInCfnTemplate: ToolkitValue,
+  ): Promise<string | undefined> {
+    try {
+      if (physicalNameInCfnTemplate != null) return await this.evaluateCfnExpression(physicalNameInCfnTemplate);
+    } catch (error) {
+      if (!(error instanceof CfnEvaluationException)) throw error;
+    }
+    return this.findPhysicalNameFor(logicalId);
+  }
+
+  /** The physical id of a deployed resource. */
+  async findPhysicalNameFor(logicalId: string): Promise<string | undefined> {
+    return (await this.#listing()).get(logicalId);
+  }
+
+  /** The logical id of the deployed resource with this physical id. */
+  async findLogicalIdForPhysicalName(physicalName: string): Promise<string | undefined> {
+    return [...(await this.#listing())].find(([, physicalId]) => physicalId === physicalName)?.[0];
+  }
+
+  #listing(): Promise<Map<string, string | undefined>> {
+    this.#physicalIds ??= engineOf(this)
+      .run<Record<string, { PhysicalId: string | null }>>('resources')
+      .then(
+        (resources) => new Map(Object.entries(resources).map(([id, it]) => [id, it.PhysicalId ?? undefined])),
+        (error) => {
+          this.#physicalIds = undefined;
+          throw error;
+        },
+      );
+    return this.#physicalIds;
+  }
+
+  /** The other resources of the template that name this one. */
+  findReferencesTo(logicalId: string): ResourceDefinition[] {
+    return Object.entries<ResourceDefinition>(engineOf(this).template.Resources ?? {})
+      .filter(([id, resource]) => id !== logicalId && mentions(resource, logicalId))
+      .map(([id, resource]) => ({ ...resource, LogicalId: id }));
+  }
+
+  /** The value of an expression, as fresh objects. A key whose value is `undefined` is kept. */
+  async evaluateCfnExpression(cfnExpression: ToolkitValue): Promise<ToolkitValue> {
+    return engineOf(this).evaluate(cfnExpression);
+  }
+
+  /** The identifier by which Cloud Control knows a resource. */
+  async evaluateCloudControlIdentifier(logicalId: string, resourceType: string, physicalId: string): Promise<string> {
+    return engineOf(this)
+      .withTemplate()
+      .run({ identifier: [logicalId, resourceType, physicalId] });
+  }
+
+  /** The top-level properties of a type that an update cannot change; none if its schema cannot be had. */
+  async getCreateOnlyProperties(resourceType: string): Promise<Set<string>> {
+    const names = engineOf(this).run<string[]>({ createOnly: resourceType });
+    return new Set(await names.catch(() => []));
+  }
+
+  /** A property as the template has it, not evaluated. */
+  getResourceProperty(logicalId: string, propertyName: string): ToolkitValue {
+    return engineOf(this).template.Resources?.[logicalId]?.Properties?.[propertyName];
+  }
+
+  /** What the cloud assembly says of a resource. */
+  metadataFor(logicalId: string): ResourceMetadata | undefined {
+    for (const [path, entries] of Object.entries<ResourceMetadata['entry'][]>(this.stackArtifact.metadata ?? {})) {
+      const entry = entries.find(({ type, data }) => type === 'aws:cdk:logicalId' && data === logicalId);
+      if (entry) return { entry, constructPath: path.replace(/^\//, '').replace(/\/Resource$/, '') };
+    }
+    return undefined;
+  }
+}

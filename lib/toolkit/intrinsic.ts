@@ -1,0 +1,16 @@
+import { isRecord } from '../objects';
+import type { ToolkitValue } from './types';
+
+/** A call of an intrinsic function. */
+export interface Intrinsic {
+  readonly name: string;
+  readonly args: ToolkitValue;
+}
+
+/** The name and arguments of a one-key `Ref` or `Fn::*` object; `undefined` for anything else. */
+export function parseIntrinsic(value: unknown): Intrinsic | undefined {
+  if (!isRecord(value)) return undefined;
+  const [name, ...others] = Object.keys(value);
+  const isCall = others.length === 0 && (name === 'Ref' || name?.startsWith('Fn::'));
+  return isCall ? { name: name as string, args: value[name as string] } : undefined;
+}

@@ -1,0 +1,54 @@
+import type { UnavailableParameters } from '../types/options';
+import type { SharedLookupsLike, ToolkitSdk } from '../types/sdk';
+
+/** Where the toolkit's own typings have `any`, so that code written for them compiles unchanged. */
+// biome-ignore lint/suspicious/noExplicitAny: see above
+export type ToolkitValue = any;
+
+/** A template, as the toolkit holds it. */
+export interface ToolkitTemplate {
+  [section: string]: ToolkitValue;
+}
+
+/** A resource of the template, with its logical id. */
+export interface ResourceDefinition {
+  readonly LogicalId: string;
+  readonly Type: string;
+  readonly Properties: { [name: string]: ToolkitValue };
+}
+
+/** What the cloud assembly says of a resource. */
+export interface ResourceMetadata {
+  readonly entry: { readonly type: string; readonly data?: ToolkitValue; readonly trace?: string[] };
+  readonly constructPath: string;
+}
+
+/** The toolkit's record of a nested stack. */
+export interface NestedStackTemplates {
+  readonly physicalName: string | undefined;
+  readonly generatedTemplate: ToolkitTemplate;
+  readonly nestedStackTemplates: { [logicalId: string]: NestedStackTemplates };
+  readonly deployedTemplate?: ToolkitTemplate;
+}
+
+/** The props of `EvaluateCloudFormationTemplate`. */
+export interface EvaluateCloudFormationTemplateProps {
+  /** A `CloudFormationStackArtifact`, of any version of `@aws-cdk/cloud-assembly-api`. */
+  readonly stackArtifact: ToolkitValue;
+  /** Default: the artifact's. */
+  readonly stackName?: string;
+  /** Default: the artifact's. */
+  readonly template?: ToolkitTemplate;
+  /** They may be lists, numbers or undeclared. The mask `****` is no value. */
+  readonly parameters: { [name: string]: unknown };
+  readonly account: string;
+  readonly region: string;
+  readonly partition: string;
+  readonly sdk: ToolkitSdk;
+  /** Without `lookups`, nested stacks' outputs are evaluated from these templates. */
+  readonly nestedStacks?: { [logicalId: string]: NestedStackTemplates };
+  /** Parameters whose value must not be used. */
+  readonly unavailableParameters?: UnavailableParameters;
+  /** Shares reads with other evaluators. With it, nested stacks' outputs are read from the deployed stacks. */
+  readonly lookups?: SharedLookupsLike;
+}

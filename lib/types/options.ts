@@ -1,0 +1,73 @@
+import type { Json, Snapshot } from './results';
+import type { SharedLookupsLike, ToolkitSdk } from './sdk';
+
+/** AWS credentials, as the AWS SDK for JavaScript has them. */
+export interface AwsCredentials {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+  /** A provider is called again shortly before this. */
+  expiration?: Date;
+}
+
+/** A call to AWS has started or finished. */
+export interface Progress {
+  /** Such as `GetResource`. */
+  api: string;
+  /** Calls started so far. */
+  started: number;
+  /** Calls finished so far. */
+  finished: number;
+}
+
+/** A parameter's value. A list is for a list type, which also takes text with commas. */
+export type ParameterValue = string | number | boolean | readonly (string | number | boolean)[];
+
+/** Names, or a map of each name to the reason that reports then give. */
+export type UnavailableParameters = Iterable<string> | Readonly<Record<string, string>>;
+
+/** The options that `evaluateTemplate` and `evaluateApp` share. */
+export interface CommonOptions {
+  /** These win over deployed values. A key such as `AWS::AccountId` sets that pseudo parameter. */
+  parameters?: Readonly<Record<string, ParameterValue | null | undefined>>;
+  /** Parameters whose value must not be used, wherever it comes from. */
+  unavailableParameters?: UnavailableParameters;
+  /** Attributes that you know, such as `{ 'Seeder.Endpoint': 'db.example.com' }`. They win over look-ups. */
+  attributes?: Readonly<Record<string, Json | undefined>>;
+  /** Logical id to `{ path: value }`, applied first, as CDK's `addOverride` does. `undefined` deletes. */
+  overrides?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
+  /** Give the attributes that are credentials, such as a client secret. Default: report them. */
+  revealSecrets?: boolean;
+  /** Default: the standard chain. With no stack, only this option gives `AWS::Region`. */
+  region?: string;
+  /** A profile in the AWS configuration files. It wins over keys in the environment. */
+  profile?: string;
+  /** Default: the profile, or the standard chain. */
+  credentials?: AwsCredentials | (() => AwsCredentials | Promise<AwsCredentials>);
+  /** Read AWS through this toolkit-lib SDK object, with its credentials, region and retries. */
+  sdk?: ToolkitSdk;
+  /** Add `snapshot` to the result. */
+  record?: boolean;
+  /** Answer from this snapshot, or its JSON text, and not from AWS. */
+  snapshot?: Snapshot | string;
+  /** A cache and a limit to share with other calls. */
+  lookups?: SharedLookupsLike;
+  /** Calls in flight, if `lookups` is not given. Default: 8. */
+  lookupConcurrency?: number;
+  /** How long one attempt at a call may take, in milliseconds. Default: 20,000. Not used with `sdk`. */
+  requestTimeoutMs?: number;
+  /** Aborting rejects the promise with the signal's reason, and stops further calls. */
+  signal?: AbortSignal;
+  /** Called as each call to AWS starts and finishes. What it throws is ignored. */
+  onProgress?: (progress: Progress) => void;
+}
+
+/** The options of `evaluateTemplate`. It needs `stackName`, `template` or `snapshot`. */
+export interface EvaluateTemplateOptions extends CommonOptions {
+  /** The name or ARN of the deployed stack. Left out, nothing is read from AWS. */
+  stackName?: string;
+  /** An object, or JSON or YAML text. It is never modified. Left out: the deployed template, as processed. */
+  template?: string | object;
+  /** Evaluate each nested stack too, into `nestedStacks`. */
+  nested?: boolean;
+}

@@ -1,0 +1,1 @@
+require('./dist/register/main.js').register();

@@ -1,0 +1,61 @@
+//! Native state that JavaScript holds. None is static: all of a process's workers share the addon.
+
+use std::{collections::HashMap, sync::Arc};
+
+use napi_derive::napi;
+use tokio::sync::Notify;
+
+use crate::{
+    lookup::{SharedLookups, Sharing},
+    source::aws,
+};
+
+/// The cache and the limit behind a `SharedLookups`.
+#[napi]
+pub struct Lookups(Arc<SharedLookups>);
+
+#[napi]
+impl Lookups {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(concurrency: u32) -> Self {
+        Self(Arc::new(SharedLookups::new(concurrency as usize)))
+    }
+
+    pub(super) fn sharing(lookups: Option<&Self>, is_toolkits: bool) -> Sharing {
+        match lookups {
+            Some(lookups) => Sharing::Lookups(Arc::clone(&lookups.0)),
+            None if is_toolkits => Sharing::Toolkit,
+            None => Sharing::Nobody,
+        }
+    }
+}
+
+/// Open connections to AWS, for one setting of the proxy and certificate variables.
+#[napi]
+pub struct Connections(pub(super) aws::Connections);
+
+#[napi]
+impl Connections {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(environment: HashMap<String, String>) -> Self {
+        Self(aws::Connections::new(environment))
+    }
+}
+
+/// Stops one evaluation.
+#[napi]
+#[derive(Default)]
+pub struct Canceller(pub(super) Arc<Notify>);
+
+#[napi]
+impl Canceller {
+    #[napi(constructor, catch_unwind)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn cancel(&self) {
+        self.0.notify_one();
+    }
+}

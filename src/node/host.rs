@@ -1,0 +1,79 @@
+//! Calls into JavaScript: the toolkit's `sdk`, a credentials provider, and `onProgress`.
+
+use std::sync::Arc;
+
+use napi::{Status, bindgen_prelude::Promise, threadsafe_function::ThreadsafeFunction};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{
+    error::Failure,
+    lookup::{Observer, Progress},
+    source::{Api, BoxFuture, Reply, Request, Route, aws::Provider},
+    template::Text,
+};
+
+/// Takes a [`Message`], never throws, and resolves to an [`Answer`] and then, as it is, any template.
+/// It comes with each call and is dropped at its end, so it keeps neither the process nor its owner alive.
+pub type Callback = ThreadsafeFunction<String, Promise<Vec<String>>, String, Status, false>;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase", tag = "kind")]
+enum Message<'a> {
+    Call { request: &'a Request, route: &'a Route },
+    Credentials,
+    Progress(Progress),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Answer<T> {
+    Value(T),
+    Error { name: Text, message: String, thrown: Option<u32> },
+}
+
+#[derive(Clone)]
+pub struct Host(Arc<Callback>);
+
+impl Host {
+    pub fn new(callback: Callback) -> Self {
+        Self(Arc::new(callback))
+    }
+
+    async fn send<T: DeserializeOwned>(&self, message: &Message<'_>) -> Result<(T, Option<String>), Failure> {
+        let closed = |error: napi::Error| Failure::new("HostError", error.status.as_ref());
+        let message = serde_json::to_string(message).map_err(Failure::malformed)?;
+        let mut texts = self.0.call_async_catch(message).await.map_err(closed)?.await.map_err(closed)?.into_iter();
+        // serde's message would quote the value, which may be a secret.
+        match serde_json::from_str(&texts.next().unwrap_or_default()) {
+            Ok(Answer::Value(value)) => Ok((value, texts.next())),
+            Ok(Answer::Error { name, message, thrown }) => Err(Failure { code: name, message, thrown }),
+            Err(_) => Err(Failure::malformed("the answer has a member of the wrong type")),
+        }
+    }
+
+    pub fn provider(&self) -> Provider {
+        let host = self.clone();
+        Box::new(move || {
+            let host = host.clone();
+            Box::pin(async move { Ok(host.send(&Message::Credentials).await?.0) })
+        })
+    }
+
+    /// It waits for the callback, so that no event arrives after the result.
+    pub fn observer(&self) -> Observer {
+        let host = self.clone();
+        Box::new(move |progress| {
+            let host = host.clone();
+            Box::pin(async move { drop(host.send::<()>(&Message::Progress(progress)).await) })
+        })
+    }
+}
+
+impl Api for Host {
+    fn call<'a>(&'a self, request: &'a Request, route: &'a Route) -> BoxFuture<'a, Result<Reply, Failure>> {
+        Box::pin(async move {
+            let (reply, template_body) = self.send::<Reply>(&Message::Call { request, route }).await?;
+            Ok(Reply { template_body, ..reply })
+        })
+    }
+}

@@ -1,0 +1,16 @@
+//! The Node.js addon: JSON text in, JSON text out. It holds no rule of CloudFormation.
+//!
+//! Every result is `{"value": ...}` or `{"error": ...}`, and the TypeScript layer builds the error classes.
+
+mod evaluate;
+mod handles;
+mod host;
+mod reply;
+mod toolkit;
+
+pub use evaluate::evaluate;
+pub use toolkit::{Evaluator, shared_read};
+
+/// Evaluation is mostly small allocations, which the platform's allocator makes slowly across threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,0 +1,119 @@
+//! Each request as a call of the SDK.
+
+use aws_credential_types::Credentials;
+use aws_sdk_cloudcontrol::types as cloud_control;
+use aws_sdk_cloudformation::types::{self as cloud_formation, RegistryType, TemplateStage};
+
+use super::{Client, credentials::sts, failure::Fault};
+use crate::{
+    error::Failure,
+    facts::UNREACHABLE,
+    source::{Export, Output, Parameter, Reply, Request, ResourceDescription, ResourceSummary, Stack},
+    template::Text,
+};
+
+/// A member that AWS always sends. A reply without it must not pass for an empty answer.
+fn required<T>(member: Option<T>) -> Result<T, Fault> {
+    member.ok_or_else(|| Fault::malformed("the reply lacks a member that it must have"))
+}
+
+fn text(member: Option<String>) -> Option<Text> {
+    member.map(Text::from)
+}
+
+fn each<From, To>(items: Option<Vec<From>>, convert: impl Fn(From) -> Result<To, Fault>) -> Result<Vec<To>, Fault> {
+    items.into_iter().flatten().map(convert).collect()
+}
+
+impl Client {
+    pub(super) async fn send(&self, request: &Request, credentials: &Credentials) -> Result<Reply, Fault> {
+        let token = |token: &Option<Text>| token.as_ref().map(ToString::to_string);
+        let mut reply = Reply::default();
+        match request {
+            Request::DescribeStacks { stack_name } => {
+                let output =
+                    Box::pin(self.cloud_formation.describe_stacks().stack_name(stack_name.as_str()).send()).await?;
+                reply.stacks.push(stack(required(output.stacks.into_iter().flatten().next())?)?);
+            }
+            Request::ListStackResources { stack_name, next_token } => {
+                let call = self.cloud_formation.list_stack_resources().stack_name(stack_name.as_str());
+                let output = Box::pin(call.set_next_token(token(next_token)).send()).await?;
+                reply.stack_resource_summaries = each(output.stack_resource_summaries, resource)?;
+                reply.next_token = text(output.next_token);
+            }
+            Request::GetTemplate { stack_name } => {
+                let call = self.cloud_formation.get_template().stack_name(stack_name.as_str());
+                let output = Box::pin(call.template_stage(TemplateStage::Processed).send()).await?;
+                reply.template_body = Some(required(output.template_body.filter(|body| !body.is_empty()))?);
+            }
+            Request::ListExports { next_token } => {
+                let output =
+                    Box::pin(self.cloud_formation.list_exports().set_next_token(token(next_token)).send()).await?;
+                reply.exports =
+                    each(output.exports, |it| Ok(Export { name: required(text(it.name))?, value: text(it.value) }))?;
+                reply.next_token = text(output.next_token);
+            }
+            Request::DescribeType { type_name } => {
+                let call =
+                    self.cloud_formation.describe_type().r#type(RegistryType::Resource).type_name(type_name.as_str());
+                reply.schema = Box::pin(call.send()).await?.schema;
+            }
+            Request::GetResource { type_name, identifier } => {
+                let call =
+                    self.cloud_control.get_resource().type_name(type_name.as_str()).identifier(identifier.as_str());
+                let description = description(required(Box::pin(call.send()).await?.resource_description)?);
+                required(description.properties.as_ref())?;
+                reply.resource_description = Some(description);
+            }
+            Request::ListResources { type_name, next_token } => {
+                let call = self.cloud_control.list_resources().type_name(type_name.as_str());
+                let output = Box::pin(call.set_next_token(token(next_token)).send()).await?;
+                required(output.type_name.as_ref().map(drop).or(output.resource_descriptions.as_ref().map(drop)))?;
+                reply.resource_descriptions = each(output.resource_descriptions, |it| Ok(description(it)))?;
+                reply.next_token = text(output.next_token);
+            }
+            Request::DescribeAvailabilityZones => return self.availability_zones(credentials).await,
+            Request::DescribeSubnets { next_token } => {
+                return self.default_subnets(next_token.as_deref(), credentials).await;
+            }
+            Request::GetCallerIdentity => {
+                let output = Box::pin(sts(&self.config).get_caller_identity().send()).await?;
+                return self.reply_with_place(&required(output.arn)?);
+            }
+            Request::SharedResource { .. } | Request::SharedOutputs { .. } | Request::LocalTemplate { .. } => {
+                return Err(Failure::new(UNREACHABLE, "only the toolkit answers this").into());
+            }
+        }
+        Ok(reply)
+    }
+}
+
+fn stack(stack: cloud_formation::Stack) -> Result<Stack, Fault> {
+    Ok(Stack {
+        stack_id: Some(required(text(stack.stack_id))?),
+        stack_status: Some(required(stack.stack_status)?.as_str().into()),
+        notification_arns: stack.notification_arns.into_iter().flatten().map(Text::from).collect(),
+        parameters: each(stack.parameters, |it| {
+            let (parameter_value, resolved_value) = (text(it.parameter_value), text(it.resolved_value));
+            Ok(Parameter { parameter_key: required(text(it.parameter_key))?, parameter_value, resolved_value })
+        })?,
+        outputs: each(stack.outputs, |it| {
+            Ok(Output { output_key: required(text(it.output_key))?, output_value: text(it.output_value) })
+        })?,
+    })
+}
+
+/// The SDK fills a missing required member with an empty string.
+fn resource(summary: cloud_formation::StackResourceSummary) -> Result<ResourceSummary, Fault> {
+    let named = |member: Option<String>| required(text(member).filter(|name| !name.is_empty()));
+    Ok(ResourceSummary {
+        logical_resource_id: named(summary.logical_resource_id)?,
+        physical_resource_id: text(summary.physical_resource_id),
+        resource_type: named(summary.resource_type)?,
+        resource_status: summary.resource_status.map(|status| status.as_str().into()),
+    })
+}
+
+fn description(description: cloud_control::ResourceDescription) -> ResourceDescription {
+    ResourceDescription { identifier: text(description.identifier), properties: description.properties }
+}
