@@ -25,11 +25,11 @@ class ApiError extends Error {
 const EC2 = ['DescribeAvailabilityZones', 'DescribeSubnets'];
 // The real service returns '?' for every character outside ASCII.
 const ascii = (text) => String(text).replace(/[^\0-\x7f]/gu, '?');
-const escape = (text) => String(text).replace(/[<>&\r]/g, (c) => `&#${c.charCodeAt(0)};`);
+const escapeXml = (text) => String(text).replace(/[<>&\r]/g, (c) => `&#${c.charCodeAt(0)};`);
 
 function xml(value, item = 'member') {
   if (Array.isArray(value)) return value.map((v) => `<${item}>${xml(v, item)}</${item}>`).join('');
-  if (typeof value !== 'object') return escape(value);
+  if (typeof value !== 'object') return escapeXml(value);
   return Object.entries(value)
     .filter(([, v]) => v != null)
     .map(([k, v]) => `<${k}>${xml(v, item)}</${k}>`)
@@ -132,6 +132,15 @@ function operations(account) {
       if (!schema) throw new ApiError('TypeNotFoundException', `The type '${TypeName}' cannot be found.`);
       return { TypeName, Schema: JSON.stringify(schema) };
     },
+    // The key names the role's account, so that a test can tell by it who is calling.
+    AssumeRole: ({ RoleArn }) => ({
+      Credentials: {
+        AccessKeyId: `ROLE${RoleArn.split(':')[4]}`,
+        SecretAccessKey: 'role-secret-key',
+        SessionToken: 'role-session-token',
+        Expiration: new Date(Date.now() + 3_600_000).toISOString(),
+      },
+    }),
     GetCallerIdentity: () => ({
       Account: accountId,
       Arn: `arn:${partition}:iam::${accountId}:user/test`,
@@ -182,57 +191,74 @@ function encode(action, isJson, result) {
   return xml({ [`${action}Response`]: { [`${action}Result`]: result } });
 }
 
+function encodeError(action, isJson, code, message) {
+  if (isJson) return JSON.stringify({ __type: code, Message: message });
+  const detail = { Error: { Type: 'Sender', Code: code, Message: message } };
+  return xml(EC2.includes(action) ? { Response: { Errors: detail } } : { ErrorResponse: detail });
+}
+
+async function readCall(request) {
+  const chunks = [];
+  for await (const chunk of request) chunks.push(chunk);
+  const body = Buffer.concat(chunks).toString();
+  const target = request.headers['x-amz-target'];
+  const input = target ? JSON.parse(body) : Object.fromEntries(new URLSearchParams(body));
+  const [, key, region] = /Credential=([^/]+)\/\d+\/([^/]+)/.exec(request.headers.authorization ?? '') ?? [];
+  const action = target ? target.split('.').pop() : input.Action;
+  return { action, input, key, region, isJson: Boolean(target), headers: request.headers };
+}
+
+function answer(call, account, fault) {
+  const { action, input, isJson } = call;
+  try {
+    const handler = operations(typeof account === 'function' ? account(call) : account)[action];
+    const code = fault?.(action, input, call) ?? (handler ? undefined : 'InvalidAction');
+    if (code) throw new ApiError(code);
+    return { status: 200, body: encode(action, isJson, handler(input)) };
+  } catch (error) {
+    const code = error.code ?? 'InternalFailure';
+    return { status: STATUS[code] ?? 400, body: encodeError(action, isJson, code, error.message) };
+  }
+}
+
 /**
- * Starts the server. `serve(account, { latencyMs, fault })` sets what it answers and clears its counters;
- * `fault(action, input)` may return an error code to fail that call with.
+ * Starts the server. `serve(account, behaviour)` sets what it answers, and gives fresh counters.
+ * - `account` is a complete account, or a function that picks one by the call's `key` and `region`.
+ * - `latencyMs` is a number, or a function of the action.
+ * - `fault(action, input, call)` may return an error code to fail that call with.
+ * - `send(response, { status, body }, call)` takes over the reply, to cut or spoil it.
  */
-async function startStub() {
+async function startStub(createServer = http.createServer) {
   let current;
-  const server = http.createServer(async (request, response) => {
-    const { handlers, latencyMs, fault, seen } = current;
-    const chunks = [];
-    for await (const chunk of request) chunks.push(chunk);
-    const body = Buffer.concat(chunks).toString();
-    const target = request.headers['x-amz-target'];
-    const input = target ? JSON.parse(body) : Object.fromEntries(new URLSearchParams(body));
-    const action = target ? target.split('.').pop() : input.Action;
-    seen.calls[action] = (seen.calls[action] ?? 0) + 1;
-    const reads = action === 'GetResource' ? 1 : 0;
-    seen.peakReads = Math.max(seen.peakReads, (seen.reads += reads));
-    const delay = typeof latencyMs === 'function' ? latencyMs(action) : latencyMs;
+  const server = createServer(async (request, response) => {
+    const { account, latencyMs = 0, fault, send, seen } = current;
+    const call = await readCall(request).catch(() => undefined);
+    if (!call) return;
+    const reads = Number(call.action === 'GetResource');
+    seen.log.push(call);
+    seen.calls[call.action] = (seen.calls[call.action] ?? 0) + 1;
+    seen.reads += reads;
+    seen.inFlight += 1;
+    seen.peakReads = Math.max(seen.peakReads, seen.reads);
+    seen.peakInFlight = Math.max(seen.peakInFlight, seen.inFlight);
+    const delay = typeof latencyMs === 'function' ? latencyMs(call.action) : latencyMs;
     if (delay) await sleep(delay);
     seen.reads -= reads;
-    response.setHeader('content-type', target ? 'application/x-amz-json-1.0' : 'text/xml');
-    try {
-      const code = fault?.(action, input) ?? (handlers[action] ? undefined : 'InvalidAction');
-      if (code) throw new ApiError(code);
-      response.end(encode(action, target, handlers[action](input)));
-    } catch (error) {
-      const code = error.code ?? 'InternalFailure';
-      response.statusCode = STATUS[code] ?? 400;
-      const detail = { Error: { Type: 'Sender', Code: code, Message: error.message } };
-      if (target) response.end(JSON.stringify({ __type: code, Message: error.message }));
-      else response.end(xml(EC2.includes(action) ? { Response: { Errors: detail } } : { ErrorResponse: detail }));
-    }
+    seen.inFlight -= 1;
+    const reply = answer(call, account, fault);
+    response.setHeader('content-type', call.isJson ? 'application/x-amz-json-1.0' : 'text/xml');
+    response.statusCode = reply.status;
+    if (send) send(response, reply, call);
+    else response.end(reply.body);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  const url = `http://127.0.0.1:${server.address().port}`;
   return {
-    url,
-    /** Environment variables that send every AWS client here and nowhere else. */
-    env: {
-      AWS_ENDPOINT_URL: url,
-      AWS_ACCESS_KEY_ID: 'test',
-      AWS_SECRET_ACCESS_KEY: 'test',
-      AWS_REGION: 'us-east-1',
-      AWS_EC2_METADATA_DISABLED: 'true',
-      AWS_CONFIG_FILE: '/dev/null',
-      AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
-      NO_PROXY: '127.0.0.1',
-    },
-    serve(account, { latencyMs = 0, fault } = {}) {
-      current = { handlers: operations(account), latencyMs, fault, seen: { calls: {}, reads: 0, peakReads: 0 } };
-      return current.seen;
+    server,
+    url: `http://127.0.0.1:${server.address().port}`,
+    serve(account, behaviour = {}) {
+      const seen = { calls: {}, log: [], reads: 0, peakReads: 0, inFlight: 0, peakInFlight: 0 };
+      current = { account, ...behaviour, seen };
+      return seen;
     },
     stop() {
       server.closeAllConnections();

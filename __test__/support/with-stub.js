@@ -14,7 +14,8 @@ function withStub() {
   afterAll(() => stub.stop());
   return {
     url: () => stub.url,
-    serve: (account, template, behaviour) => stub.serve(completeAccount(account, template), behaviour),
+    serve: (account, template, behaviour) =>
+      stub.serve(typeof account === 'function' ? account : completeAccount(account, template), behaviour),
   };
 }
 
