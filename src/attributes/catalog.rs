@@ -1,9 +1,19 @@
-//! The table in `docs/attribute-table.md`: how each attribute of each type is obtained.
+//! The page `docs/attribute-table.md`: how each attribute of each type is obtained.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Secrecy, TypeInfo, read_differs, rules::RULES, rules_for, secrecy};
 
+const INTRODUCTION: &str = "\
+# Attributes by resource type
+
+`npm run generate` writes this page from the engine's tables. [Attributes](attributes.md) has the rules.
+
+- **Derived**: follows from the physical id, the stack's ARN and deployed properties, with no read. If a guard fails, it is read.
+- **Read**: one Cloud Control read for the resource.
+- **Unavailable**: no API returns it. It comes from `attributes` or a deployed output, or is reported.
+
+";
 const COLUMNS: [&str; 3] = ["Derived", "Read", "Unavailable"];
 
 fn column(resource_type: &str, info: &TypeInfo, attribute: &str) -> &'static str {
@@ -16,9 +26,9 @@ fn column(resource_type: &str, info: &TypeInfo, attribute: &str) -> &'static str
     }
 }
 
-/// A Markdown table with a row for each type that has attributes.
+/// The page, with a row for each type that has attributes.
 pub fn catalog() -> String {
-    let mut table = format!("| Type | {} |\n|---|---|---|---|\n", COLUMNS.join(" | "));
+    let mut table = format!("{INTRODUCTION}| Type | {} |\n|---|---|---|---|\n", COLUMNS.join(" | "));
     for (resource_type, info) in TypeInfo::all() {
         let rules =
             RULES.iter().filter(|rule| rule.types.iter().any(|it| resource_type.strip_prefix("AWS::") == Some(it)));

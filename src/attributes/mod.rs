@@ -14,7 +14,7 @@ pub use identifier::{
     Identifier, identifier, identifier_is_physical_id, identifier_needs_properties, published_identifier_parts,
 };
 pub use registry::TypeInfo;
-pub use rules::{Rule, rules_for};
+pub use rules::{RULES, Rule, rules_for};
 pub use secrets::{Secrecy, ref_is_secret, secrecy};
 
 use crate::{place::Place, template::Text};

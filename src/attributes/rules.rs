@@ -123,7 +123,7 @@ const NAMESPACES: Names = &[
 const ARN: Names = &["Arn"];
 
 #[rustfmt::skip]
-pub(super) static RULES: &[Rule] = &[
+pub static RULES: &[Rule] = &[
     rule(BUCKET, ARN, "arn:{partition}:s3:::{id}"),
     rule(BUCKET, &["RegionalDomainName"], "{id}.s3.{region}.amazonaws.com").when(&[IN_AWS]),
     rule(BUCKET, &["DomainName"], "{id}.s3.amazonaws.com").when(&[IN_AWS]),

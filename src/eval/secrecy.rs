@@ -3,9 +3,10 @@
 
 use foldhash::HashMap;
 
-use super::{Blocked, Evaluator, Fallback, Resolved, Step, Supplied, View, memo::Subject, resources::Resource, settle};
+use super::{Blocked, Evaluator, Fallback, Reason, Resolved, Step, Supplied, View, memo::Subject, resources::Resource, settle};
 use crate::{
     attributes::{self, NESTED_STACK, Secrecy},
+    facts::Gap,
     limits,
     template::{
         Text, Value,
@@ -61,6 +62,11 @@ fn starts_dynamic_reference(value: &Value) -> bool {
     value.any_text(&|text| syntax::dynamic_reference_start(text).is_some())
 }
 
+/// A snapshot that was recorded with `revealSecrets` holds a value, but not what would tell that it is secret.
+fn is_unrecorded(reason: &Reason) -> bool {
+    matches!(reason, Reason::Lookup { gap: Gap::NotRecorded, .. })
+}
+
 fn any(steps: Vec<Step<bool>>) -> Step<bool> {
     Ok(steps.into_iter().collect::<Result<Vec<_>, Blocked>>()?.contains(&true))
 }
@@ -94,6 +100,7 @@ impl Evaluator<'_> {
         let path = ["Resources", logical_id, "Properties", property];
         match (settle(self.deployed_definition(&path))?, self.scope.template.at(&path)) {
             (Ok(Some(deployed)), _) => self.in_view(View::Deployed, |it| it.holds_secret(&deployed)),
+            (Err(reason), _) if is_unrecorded(&reason) => Ok(true),
             (_, Some(given)) => self.in_view(View::Given, |it| it.holds_secret(&given)),
             _ => Ok(false),
         }
@@ -119,7 +126,7 @@ impl Evaluator<'_> {
         let is_secret = self.in_child(&child, |it| {
             it.in_view(View::Deployed, |it| match settle(it.deployed_definition(&["Outputs", output, "Value"]))? {
                 Ok(Some(value)) => it.holds_secret(&value),
-                _ => Ok(false),
+                other => Ok(other.is_err_and(|reason| is_unrecorded(&reason))),
             })
         });
         any(verdicts).and(is_secret)

@@ -1,0 +1,136 @@
+//! Nested stacks, and the order in which the driver asks.
+#![allow(clippy::unwrap_used, clippy::indexing_slicing)]
+
+mod support;
+
+use std::{sync::Arc, time::Duration};
+
+use cfn_evaluate::{Value, eval::Scope, lookup::Job};
+use serde_json::{Value as Json, json};
+use support::{Account, arn_of, codes, evaluate, job, value};
+
+fn parent(passed: &Json) -> Json {
+    json!({
+        "Parameters": { "Stage": { "Type": "String" }, "Token": { "Type": "String", "NoEcho": true } },
+        "Resources": {
+            "Seeder": { "Type": "Custom::Seeder" },
+            "Table": { "Type": "AWS::DynamoDB::Table" },
+            "Child": { "Type": "AWS::CloudFormation::Stack", "Properties": { "Parameters": { "P": passed } } },
+        },
+        "Outputs": {
+            "Stream": { "Value": { "Fn::GetAtt": "Table.StreamArn" } },
+            "Echo": { "Value": { "Fn::GetAtt": "Child.Outputs.P" } },
+        },
+    })
+}
+
+/// The child was deployed with `passed`, which came to `deployed-value`.
+fn account(passed: &Json) -> Json {
+    let child = json!({
+        "Parameters": { "P": { "Type": "String", "Default": "default" } },
+        "Resources": { "Db": { "Type": "AWS::RDS::DBInstance" } },
+        "Outputs": { "P": { "Value": { "Ref": "P" } }, "Port": { "Value": { "Fn::GetAtt": "Db.Endpoint.Port" } } },
+    });
+    json!({
+        "stacks": {
+            "app": {
+                "template": parent(passed),
+                "parameters": { "Stage": "prod", "Token": "deployed-value" },
+                "resources": {
+                    "Seeder": ["Custom::Seeder", "seed"],
+                    "Table": ["AWS::DynamoDB::Table", "orders"],
+                    "Child": ["AWS::CloudFormation::Stack", arn_of("child")],
+                },
+            },
+            "child": {
+                "template": child,
+                "parameters": { "P": "deployed-value" },
+                "outputs": { "P": "deployed-value" },
+                "resources": { "Db": ["AWS::RDS::DBInstance", "db"] },
+            },
+        },
+        "reads": { "orders": { "StreamArn": "stream" }, "db": { "Endpoint": { "Port": "5432" } } },
+    })
+}
+
+fn nested_job(passed: &Json, parameters: &Json, unavailable: &Json) -> Job {
+    let mut job = Job { nested: true, ..job(&parent(passed).to_string()).unwrap() };
+    job.scope.parameters = Scope::supplied(&value(parameters), &value(unavailable));
+    job
+}
+
+/// The child's parameter, or the code of its report.
+fn childs_parameter(deployed: &Json, job: Job) -> String {
+    let outcome = evaluate(Account::of(account(deployed)).source(8), job).unwrap();
+    let child = &outcome["result"]["nestedStacks"]["Child"];
+    let value = child["template"]["Outputs"]["P"]["Value"].as_str();
+    codes(child).first().map(|(_, code)| *code).or(value).unwrap().to_owned()
+}
+
+#[test]
+fn a_child_gets_what_its_parent_passes() {
+    let (none, stage) = (json!({}), json!({ "Ref": "Stage" }));
+    let host = json!({ "Fn::GetAtt": ["Seeder", "Host"] });
+    let url = json!({ "Fn::Sub": "${Stage}.${Seeder.Host}" });
+    for (deployed, passed, parameters, unavailable, wanted) in [
+        (&stage, &stage, &none, &none, "prod"),
+        (&stage, &stage, &json!({ "Stage": "dev" }), &none, "dev"),
+        (&stage, &json!({ "Ref": "AWS::NoValue" }), &none, &none, "default"),
+        (&stage, &stage, &none, &json!({ "Stage": null }), "PARAMETER_UNAVAILABLE"),
+        // What the parent cannot know comes from the deployed child, if nothing in it has changed.
+        (&host, &host, &none, &none, "deployed-value"),
+        (&url, &url, &json!({ "Stage": "prod" }), &none, "deployed-value"),
+        (&url, &url, &json!({ "Stage": "dev" }), &none, "PARAMETER_UNKNOWN"),
+        (&url, &host, &none, &none, "PARAMETER_UNKNOWN"),
+    ] {
+        assert_eq!(
+            childs_parameter(deployed, nested_job(passed, parameters, unavailable)),
+            wanted,
+            "{passed} with {parameters}"
+        );
+    }
+}
+
+#[test]
+fn a_secret_stays_withheld_in_the_child_and_on_its_way_back() {
+    let secrets = [
+        json!({ "Ref": "Token" }),
+        json!("{{resolve:secretsmanager:db}}"),
+        json!({ "Fn::Join": ["", ["{{resolve:secretsmanager:", { "Fn::GetAtt": "Seeder.Arn" }, "}}"]] }),
+        json!({ "Fn::Sub": "${Seeder.Host}:${Token}" }),
+        json!({ "Fn::GetAtt": "Seeder.AdminPassword" }),
+    ];
+    for secret in secrets {
+        let job = nested_job(&secret, &json!({}), &json!({}));
+        assert_eq!(childs_parameter(&secret, job.clone()), "SECRET", "{secret}");
+        let outcome = evaluate(Account::of(account(&secret)).source(8), job).unwrap();
+        assert!(!outcome.to_string().contains("deployed-value"), "{secret}");
+    }
+}
+
+#[test]
+fn a_childs_attribute_is_given_under_its_logical_id() {
+    let mut job = nested_job(&json!("a"), &json!({}), &json!({}));
+    job.scope.attributes = Value::record([("Child/Db.Endpoint.Port", "1".into())]);
+    let outcome = evaluate(Account::of(account(&json!("a"))).source(8), job).unwrap();
+    assert_eq!(outcome["result"]["nestedStacks"]["Child"]["template"]["Outputs"]["Port"]["Value"], "1");
+}
+
+#[test]
+fn a_child_that_is_gone_gets_a_warning_and_fails_nothing() {
+    let mut data = account(&json!("a"));
+    data["stacks"].as_object_mut().unwrap().remove("child");
+    let outcome = evaluate(Account::of(data).source(8), nested_job(&json!("a"), &json!({}), &json!({}))).unwrap();
+    assert_eq!(outcome["result"]["warnings"], json!(["Nested stack 'Child' is not evaluated: it is not deployed."]));
+    assert_eq!(codes(&outcome["result"]), [("Outputs.Echo.Value", "LOOKUP_FAILED")]);
+}
+
+#[test]
+fn nothing_waits_for_a_slow_read_that_it_does_not_need_and_nothing_is_asked_twice() {
+    let account =
+        Arc::new(Account { data: account(&json!("a")), slow: vec!["orders".to_owned()], ..Account::default() });
+    evaluate(account.source(8), nested_job(&json!("a"), &json!({}), &json!({}))).unwrap();
+    let log = account.log.lock().unwrap().clone();
+    assert!(log.iter().all(|(_, start)| *start - log[0].1 < Duration::from_secs(1)));
+    assert_eq!(["DescribeStacks", "ListStackResources", "GetResource"].map(|api| account.calls(api)), [2, 2, 2]);
+}

@@ -1,0 +1,147 @@
+//! An account in memory, behind the same [`Api`] as AWS.
+#![allow(dead_code, clippy::unwrap_used, clippy::indexing_slicing)]
+
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use cfn_evaluate::{
+    Error, Value,
+    error::Failure,
+    eval::Scope,
+    lookup::{self, Job, Live, Sharing},
+    source::{Api, BoxFuture, Reply, Request, Route, Source},
+    template::{self, json},
+};
+use serde_json::{Value as Json, json};
+
+/// `data` is `{ stacks: { name: { template, status, parameters, outputs, resources: { id: [type, physical id] } } },
+/// reads: { identifier: properties }, exports }`.
+#[derive(Default)]
+pub struct Account {
+    pub data: Json,
+    /// The APIs and the identifiers whose calls are denied.
+    pub denied: Vec<String>,
+    /// Decides how long each answer takes.
+    pub seed: u64,
+    /// Identifiers whose reads take an hour.
+    pub slow: Vec<String>,
+    /// Each request as it starts, with the time on the test's paused clock.
+    pub log: Mutex<Vec<(Request, tokio::time::Instant)>>,
+}
+
+pub fn arn_of(stack: &str) -> String {
+    format!("arn:aws:cloudformation:eu-west-2:111122223333:stack/{stack}/0")
+}
+
+fn entries(object: &Json, item: impl Fn(&String, &Json) -> Json) -> Vec<Json> {
+    object.as_object().into_iter().flatten().map(|(key, value)| item(key, value)).collect()
+}
+
+impl Account {
+    pub fn of(data: Json) -> Arc<Self> {
+        Arc::new(Self { data, ..Self::default() })
+    }
+
+    pub fn source(self: &Arc<Self>, concurrency: usize) -> Arc<dyn Source> {
+        Arc::new(Live::new(self.clone(), Arc::default(), Sharing::Nobody, concurrency))
+    }
+
+    pub fn calls(&self, api: &str) -> usize {
+        self.log.lock().unwrap().iter().filter(|(request, _)| request.api(&Route::default()) == api).count()
+    }
+
+    fn stack(&self, name: &str) -> Result<&Json, Failure> {
+        let stack = self.data["stacks"].get(cfn_evaluate::place::stack_name(name));
+        stack.ok_or_else(|| Failure::new("ValidationError", format!("Stack with id {name} does not exist")))
+    }
+
+    fn reply(&self, request: &Request) -> Result<Json, Failure> {
+        Ok(match request {
+            Request::DescribeStacks { stack_name } => {
+                let stack = self.stack(stack_name)?;
+                let shown = |key: &String, value: &Json| match stack["template"]["Parameters"][key]["NoEcho"] {
+                    Json::Bool(true) => json!("****"),
+                    _ => value.clone(),
+                };
+                json!({ "Stacks": [{
+                    "StackId": arn_of(cfn_evaluate::place::stack_name(stack_name)),
+                    "StackStatus": stack.get("status").unwrap_or(&json!("UPDATE_COMPLETE")),
+                    "Parameters": entries(&stack["parameters"], |key, it| json!({ "ParameterKey": key, "ParameterValue": shown(key, it) })),
+                    "Outputs": entries(&stack["outputs"], |key, it| json!({ "OutputKey": key, "OutputValue": it })),
+                }] })
+            }
+            Request::ListStackResources { stack_name, .. } => {
+                let summary = |id: &String, it: &Json| json!({ "LogicalResourceId": id, "ResourceType": it[0], "PhysicalResourceId": it[1] });
+                json!({ "StackResourceSummaries": entries(&self.stack(stack_name)?["resources"], summary) })
+            }
+            Request::GetTemplate { stack_name } => {
+                json!({ "TemplateBody": self.stack(stack_name)?["template"].to_string() })
+            }
+            Request::ListExports { .. } => {
+                json!({ "Exports": entries(&self.data["exports"], |name, value| json!({ "Name": name, "Value": value })) })
+            }
+            Request::GetResource { identifier, .. } => {
+                let properties =
+                    self.data["reads"].get(identifier.as_str()).ok_or(Failure::new("ResourceNotFoundException", ""))?;
+                json!({ "ResourceDescription": { "Properties": properties.to_string() } })
+            }
+            Request::DescribeAvailabilityZones => {
+                json!({ "AvailabilityZones": [{ "ZoneName": "eu-west-2b" }, { "ZoneName": "eu-west-2a" }] })
+            }
+            Request::DescribeSubnets { .. } => json!({}),
+            _ => return Err(Failure::new("TypeNotFoundException", "")),
+        })
+    }
+}
+
+impl Api for Account {
+    fn call<'a>(&'a self, request: &'a Request, route: &'a Route) -> BoxFuture<'a, Result<Reply, Failure>> {
+        Box::pin(async move {
+            self.log.lock().unwrap().push((request.clone(), tokio::time::Instant::now()));
+            let identifier =
+                if let Request::GetResource { identifier, .. } = request { identifier.as_str() } else { "" };
+            let mut hasher = DefaultHasher::new();
+            (self.seed, request).hash(&mut hasher);
+            let millis =
+                if self.slow.iter().any(|it| it == identifier) { 3_600_000 } else { 1 + hasher.finish() % 100 };
+            tokio::time::sleep(Duration::from_millis(millis)).await;
+            if self.denied.iter().any(|it| it == identifier || it == request.api(route)) {
+                return Err(Failure::new("AccessDenied", ""));
+            }
+            Ok(serde_json::from_value(self.reply(request)?).unwrap())
+        })
+    }
+}
+
+/// Runs on a clock that skips all waiting.
+pub fn block_on<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap().block_on(work)
+}
+
+pub fn value(json: &Json) -> Value {
+    json::parse(&json.to_string()).unwrap()
+}
+
+/// The stack `app`, with a template that is given as text.
+pub fn job(text: &str) -> Result<Job, Error> {
+    let scope = Scope { stack: Some("app".into()), ..Scope::default() };
+    Ok(Job { scope, local: Some(template::read_text(text)?.into()), ..Job::default() })
+}
+
+/// `{ result, snapshot }`, as JavaScript would get them.
+pub fn evaluate(source: Arc<dyn Source>, job: Job) -> Result<Json, Error> {
+    Ok(serde_json::to_value(block_on(lookup::evaluate_template(source, job, true))?).unwrap())
+}
+
+/// Each report's path and code.
+pub fn codes(result: &Json) -> Vec<(&str, &str)> {
+    result["unresolved"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| (it["path"].as_str().unwrap(), it["code"].as_str().unwrap()))
+        .collect()
+}
