@@ -71,16 +71,20 @@ handler(
     DEBUG_URL: Fn.conditionIf(isDev.logicalId, debug.queueUrl, cdk.Aws.NO_VALUE).toString(),
     WORKERS: sizes.findInMap(stage.valueAsString, 'Workers'),
     ROLE_ARN: role.roleArn,
+    GREETING: Fn.sub('Hello ${!Name}, from ${AWS::Region}'),
   },
   role,
 );
 
-// No evaluator can know these two values, so a change to this environment needs a full deployment.
-// It has its own switch, which leaves REVISION hotswappable.
-handler(service, 'Gateway', {
-  REVISION: process.env.GATEWAY_REVISION ?? '1',
-  API_TOKEN: token.valueAsString,
+// No evaluator can know a NoEcho parameter or a dynamic reference, so a change to one of these environments needs a
+// full deployment. Each has its own switch, which leaves REVISION to change their code alone.
+handler(service, 'Gateway', { REVISION: process.env.GATEWAY_REVISION ?? '1', API_TOKEN: token.valueAsString });
+handler(service, 'Reporter', {
+  REVISION: process.env.REPORTER_REVISION ?? '1',
   DB_HOST: new cdk.CfnDynamicReference(cdk.CfnDynamicReferenceService.SSM, '/platform/db-host').toString(),
 });
+const billing = new cdk.NestedStack(service, 'Billing');
+handler(billing, 'Invoicer', { REVISION: '1', API_TOKEN: token.valueAsString }, role);
+
 new cdk.CfnOutput(service, 'RunnerArn', { value: role.roleArn });
 new cdk.CfnOutput(service, 'DebugUrl', { value: debug.queueUrl, condition: isDev });

@@ -1,0 +1,22 @@
+// Deploys with toolkit-lib, in a process of its own. `Emulator` starts it, with the request as JSON.
+const { BootstrapEnvironments, StackParameters, Toolkit } = require('@aws-cdk/toolkit-lib');
+
+/**
+ * @typedef {object} Request
+ * @property {string} assembly The directory of a cloud assembly.
+ * @property {import('@aws-cdk/toolkit-lib').DeploymentMethod} deploymentMethod
+ * @property {Record<string, string>} [parameters] Left out, each keeps its deployed value.
+ * @property {string} [bootstrap] An environment to bootstrap first.
+ */
+
+/** @param {Request} request */
+async function deploy({ assembly, deploymentMethod, parameters, bootstrap }) {
+  const toolkit = new Toolkit({ color: false });
+  if (bootstrap) await toolkit.bootstrap(BootstrapEnvironments.fromList([bootstrap]));
+  await toolkit.deploy(await toolkit.fromAssemblyDirectory(assembly), {
+    deploymentMethod,
+    parameters: parameters ? StackParameters.exactly(parameters) : StackParameters.onlyExisting(),
+  });
+}
+
+deploy(JSON.parse(process.argv[2]));
