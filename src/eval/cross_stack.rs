@@ -23,7 +23,7 @@ impl Evaluator<'_> {
     pub(super) fn import(&mut self, name: &Value) -> Resolved<Value> {
         let name = functions::string("Fn::ImportValue", name)?;
         self.check_online("Fn::ImportValue")?;
-        if self.scope.secret_outputs.contains(name) {
+        if self.scope.app_secrets.contains(name) {
             self.release_secret(name)?;
         }
         let value = self.require_text(Query::Export(name.clone()), &["Value"])?;
@@ -51,7 +51,7 @@ impl Evaluator<'_> {
             return Err(Reason::wrong_type(NAME, "the names of a stack and a region", arguments).into());
         }
         let qualified = format!("{}.{name}", place::stack_name(stack));
-        if self.scope.secret_outputs.contains(qualified.as_str()) {
+        if self.scope.app_secrets.contains(qualified.as_str()) {
             self.release_secret(&qualified)?;
         }
         self.deployed_output(stack, region, role?.cloned(), name)

@@ -11,6 +11,7 @@ mod functions;
 mod loops;
 mod mappings;
 mod memo;
+mod mentions;
 mod nested;
 mod parameters;
 mod pseudo;

@@ -6,9 +6,9 @@ use foldhash::HashMap;
 
 use super::{
     Evaluator, Fallback, Memory, Outcome, Reason, Report, Resolved, Scope, Step, Stop, Supplied, View,
+    mentions::{Mention, mentions},
     reason::Missing,
     resources::Resource,
-    secrecy::{Mention, mentions},
     settle,
 };
 use crate::{

@@ -72,8 +72,9 @@ pub struct Scope {
     /// `Resource.Attribute` to its value.
     pub attributes: Value,
     pub reveal_secrets: bool,
-    /// What the app's own templates fill with a secret: names of exports, and `Stack.Output`.
-    pub secret_outputs: Arc<HashSet<Text>>,
+    /// What the app's own templates fill with a secret: names of exports, `Stack.Output` and
+    /// `Stack:Parameter`. A nested stack is `Parent/LogicalId`.
+    pub app_secrets: Arc<HashSet<Text>>,
     pub dialect: Dialect,
     /// Evaluate a nested stack's outputs from the toolkit's local template, where it has one.
     pub local_outputs: bool,

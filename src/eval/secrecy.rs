@@ -3,59 +3,19 @@
 
 use foldhash::HashMap;
 
-use super::{Blocked, Evaluator, Fallback, Reason, Resolved, Step, Supplied, View, memo::Subject, resources::Resource, settle};
+use super::{
+    Blocked, Evaluator, Fallback, Reason, Resolved, Step, Supplied, View,
+    memo::Subject,
+    mentions::{Mention, mentions},
+    resources::Resource,
+    settle,
+};
 use crate::{
     attributes::{self, NESTED_STACK, Secrecy},
     facts::Gap,
     limits,
-    template::{
-        Text, Value,
-        syntax::{self, Piece},
-    },
+    template::{Text, Value, syntax},
 };
-
-/// Something that an expression names, in any of its branches.
-#[derive(Debug)]
-pub(super) enum Mention {
-    Name(Text),
-    Attribute(Text, Text),
-    /// A map, or any map if its name is built.
-    Map(Option<Text>),
-    /// A `Ref` or an `Fn::GetAtt` whose target is built.
-    Anything,
-}
-
-pub(super) fn mentions(expression: &Value, found: &mut Vec<Mention>) {
-    let dotted = |name: &str| match name.split_once('.') {
-        Some((resource, attribute)) => Mention::Attribute(resource.into(), attribute.into()),
-        None => Mention::Name(name.into()),
-    };
-    if let Some((function, arguments)) = expression.as_function() {
-        match (function.as_str(), arguments, arguments.as_list()) {
-            ("Ref" | "Fn::GetAtt", Value::String(name), _) => found.push(dotted(name)),
-            ("Fn::GetAtt", _, Some([Value::String(resource), Value::String(attribute)])) => {
-                found.push(Mention::Attribute(resource.clone(), attribute.clone()));
-            }
-            ("Ref" | "Fn::GetAtt", ..) => found.push(Mention::Anything),
-            ("Fn::FindInMap", _, Some([map, ..])) => found.push(Mention::Map(map.as_text().cloned())),
-            ("Fn::Sub", ..) if let Some((source, map)) = syntax::sub_arguments(arguments) => {
-                for piece in syntax::parse_sub(source).unwrap_or_default() {
-                    match piece {
-                        Piece::Variable(name) if map.is_none_or(|map| map.get(name).is_none()) => {
-                            found.push(dotted(name))
-                        }
-                        _ => {}
-                    }
-                }
-                return map.iter().flat_map(|map| map.entries()).for_each(|(_, value)| mentions(value, found));
-            }
-            _ => {}
-        }
-    }
-    let members = expression.entries().iter().map(|(_, member)| member);
-    let children = expression.as_list().unwrap_or_default().iter().chain(members);
-    children.filter(|child| child.has_expression()).for_each(|child| mentions(child, found));
-}
 
 /// Even the start of one counts: CDK builds them from pieces.
 fn starts_dynamic_reference(value: &Value) -> bool {
@@ -109,7 +69,7 @@ impl Evaluator<'_> {
     /// By the nested stack's deployed template, and by what this stack passes to it.
     fn output_is_secret(&mut self, logical_id: &Text, output: &str) -> Step<bool> {
         let stack = settle(self.resource(logical_id).and_then(|resource| self.physical_id(&resource)))?;
-        let Ok(stack) = stack else { return Ok(false) };
+        let Ok(stack) = stack else { return Ok(self.is_known_secret(format_args!("/{logical_id}.{output}"))) };
         if self.scope.depth >= limits::STACK_DEPTH {
             return Ok(true);
         }
@@ -145,12 +105,13 @@ impl Evaluator<'_> {
     fn mention_is_secret(&mut self, mention: &Mention) -> Resolved<bool> {
         Ok(match mention {
             Mention::Anything => true,
+            Mention::Published(name) => self.scope.app_secrets.contains(name),
             Mention::Name(name) if name.starts_with("AWS::") => false,
             Mention::Name(name) => match self.declaration(name)? {
                 Some(declaration) => match self.supplied(name, true) {
                     Some(Supplied::Secret(_) | Supplied::Withheld) => true,
                     Some(Supplied::Value(value)) if starts_dynamic_reference(value) => true,
-                    _ => declaration.no_echo,
+                    _ => declaration.no_echo || self.is_known_secret(format_args!(":{name}")),
                 },
                 None => self.declared_type(name)?.is_some_and(|it| attributes::ref_is_secret(&it)),
             },
@@ -169,15 +130,28 @@ impl Evaluator<'_> {
         })
     }
 
-    /// This stack's part of [`Scope::secret_outputs`](super::Scope::secret_outputs).
-    pub fn secret_outputs(&mut self, stack: &str) -> Step<Vec<Text>> {
-        let outputs = self.scope.template.at(&["Outputs"]).unwrap_or_default();
-        let mut names = Vec::new();
-        for (name, output) in outputs.entries() {
+    /// Whether the app's secrets have this stack's name with `suffix`.
+    fn is_known_secret(&self, suffix: std::fmt::Arguments<'_>) -> bool {
+        self.scope
+            .planned_name
+            .as_ref()
+            .is_some_and(|it| self.scope.app_secrets.contains(format!("{it}{suffix}").as_str()))
+    }
+
+    /// What this stack adds to [`Scope::app_secrets`](super::Scope::app_secrets), given those known so far.
+    pub fn app_secrets(&mut self, nested_stacks: &[Text]) -> Step<Vec<Text>> {
+        let (stack, mut names) = (self.scope.planned_name.clone().unwrap_or_default(), Vec::new());
+        for (name, output) in self.scope.template.at(&["Outputs"]).unwrap_or_default().entries() {
             if self.holds_secret(output.get("Value").unwrap_or(&Value::Null))? {
                 names.push(format!("{stack}.{name}").into());
                 let export = settle(self.value_of(output.at(&["Export", "Name"]).unwrap_or(&Value::Null)))?;
                 names.extend(export.ok().flatten().and_then(|name| name.as_text().cloned()));
+            }
+        }
+        for id in nested_stacks {
+            let passed = self.scope.template.at(&["Resources", id, "Properties", "Parameters"]).unwrap_or_default();
+            for (name, value) in passed.entries() {
+                names.extend(self.holds_secret(value)?.then(|| format!("{stack}/{id}:{name}").into()));
             }
         }
         Ok(names)

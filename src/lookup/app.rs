@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use futures_util::future::try_join_all;
 use indexmap::IndexMap;
 
-use super::stack::{Evaluation, Job, Recorded, Run};
+use super::stack::{Evaluation, Job, LocalTemplate, Recorded, Run};
 use crate::{
     error::Error,
     eval::{Evaluator, Memory, Scope},
@@ -33,16 +33,16 @@ pub async fn evaluate_app(
     stacks: Vec<AppStack>,
     record: bool,
 ) -> Result<Recorded<AppEvaluation>, Error> {
-    let secret_outputs = Arc::new(secret_outputs(&stacks)?);
+    let app_secrets = app_secrets(&stacks)?;
     let stacks: Vec<AppStack> = stacks.into_iter().filter(|stack| stack.is_selected).collect();
     let recorders: BTreeMap<String, Recorder> =
         stacks.iter().filter(|_| record).map(|stack| (stack.environment.name(), Recorder::default())).collect();
 
     let evaluations = stacks.into_iter().map(|AppStack { id, environment, mut job, .. }| {
-        let (source, recorders, secret_outputs) = (&source, &recorders, Arc::clone(&secret_outputs));
+        let (source, recorders, app_secrets) = (&source, &recorders, Arc::clone(&app_secrets));
         async move {
             let (source, place) = source.enter(&environment).await?;
-            job.scope = Scope { place: Some(place.clone()), secret_outputs, ..job.scope };
+            job.scope = Scope { place: Some(place.clone()), app_secrets, ..job.scope };
             let run = Run { source, recorder: recorders.get(&environment.name()).cloned() };
             Ok::<_, Error>(((id, run.evaluate_if_deployed(job).await?), (environment.name(), place)))
         }
@@ -61,15 +61,40 @@ pub async fn evaluate_app(
 }
 
 /// From the local templates alone, so that what one stack withholds is not shown where another imports it.
-fn secret_outputs(stacks: &[AppStack]) -> Result<HashSet<Text>, Error> {
-    let mut names = HashSet::default();
+fn app_secrets(stacks: &[AppStack]) -> Result<Arc<HashSet<Text>>, Error> {
+    let mut scopes = Vec::new();
     for Job { scope, local, .. } in stacks.iter().map(|stack| &stack.job) {
-        let (Some(local), Some(stack)) = (local, &scope.stack) else { continue };
-        let template = Arc::new(Document::from_value(local.template.root.clone()));
-        let offline = Scope { template, stack: None, planned_name: Some(stack.clone()), ..scope.clone() };
-        let found =
-            Evaluator::attempt(&offline, &Facts::default(), &mut Memory::default(), |it| it.secret_outputs(stack))?;
-        names.extend(found.unwrap_or_default());
+        if let Some(local) = local {
+            offline_scopes(
+                Scope { stack: None, planned_name: scope.stack.clone(), ..scope.clone() },
+                local,
+                &mut scopes,
+            );
+        }
     }
-    Ok(names)
+    // A secret may pass through any number of stacks.
+    let mut secrets = Arc::<HashSet<Text>>::default();
+    loop {
+        let mut found = secrets.as_ref().clone();
+        for (scope, nested) in &mut scopes {
+            scope.app_secrets = Arc::clone(&secrets);
+            let names =
+                Evaluator::attempt(scope, &Facts::default(), &mut Memory::default(), |it| it.app_secrets(nested))?;
+            found.extend(names.unwrap_or_default());
+        }
+        if found.len() == secrets.len() {
+            return Ok(secrets);
+        }
+        secrets = Arc::new(found);
+    }
+}
+
+/// Adds a stack and those nested in it, each with the logical ids of its children.
+fn offline_scopes(scope: Scope, local: &LocalTemplate, scopes: &mut Vec<(Scope, Vec<Text>)>) {
+    for (id, child) in local.nested.iter() {
+        let planned_name = scope.planned_name.as_ref().map(|parent| format!("{parent}/{id}").into());
+        offline_scopes(Scope { planned_name, ..Scope::default() }, child, scopes);
+    }
+    let template = Arc::new(Document::from_value(local.template.root.clone()));
+    scopes.push((Scope { template, ..scope }, local.nested.keys().cloned().collect()));
 }
