@@ -1,5 +1,5 @@
 import { CfnEvaluationException } from '../errors';
-import { isRecord } from '../objects';
+import { createOnlyProperties } from './create-only';
 import { Engine } from './engine';
 import type {
   EvaluateCloudFormationTemplateProps,
@@ -17,13 +17,21 @@ export function engineOf(evaluator: object): Engine {
   return engine;
 }
 
-/** Whether `value` names `logicalId` anywhere: as a whole string, in `A.B`, or in a `${...}`. */
-function mentions(value: unknown, logicalId: string, key?: string): boolean {
-  if (Array.isArray(value)) return value.some((item, at) => mentions(item, logicalId, at === 0 ? key : undefined));
-  if (isRecord(value)) return Object.entries(value).some(([name, member]) => mentions(member, logicalId, name));
-  if (typeof value !== 'string') return false;
-  if (key === 'Fn::Sub') return value.includes(`\${${logicalId}}`) || value.includes(`\${${logicalId}.`);
-  return value === logicalId || (key === 'Fn::GetAtt' && value.startsWith(`${logicalId}.`));
+/**
+ * Whether `logicalId` is a whole value somewhere in `value`. A `${...}` does not count, as in the toolkit: hotswap
+ * takes whatever names a Lambda version for an alias, and would try to update it.
+ */
+function mentions(value: unknown, logicalId: string): boolean {
+  if (typeof value !== 'object' || value === null) return value === logicalId;
+  return Object.values(value).some((member) => mentions(member, logicalId));
+}
+
+/** A construct's path as the toolkit shows it: from its stack, and without the default child. */
+function displayPath(path: string, stackName: string | undefined): string {
+  const parts = path.replace(/^\//, '').split('/');
+  if (parts.length > 1 && parts.at(-1) === 'Resource') parts.pop();
+  if (parts.length > 1 && parts[0] === stackName) parts.shift();
+  return parts.join('/');
 }
 
 /**
@@ -34,6 +42,7 @@ export class EvaluateCloudFormationTemplate {
   /** The `CloudFormationStackArtifact` from the props. */
   readonly stackArtifact: ToolkitValue;
   #physicalIds?: Promise<Map<string, string | undefined>>;
+  readonly #createOnly = new Map<string, Promise<string[]>>();
 
   constructor(props: EvaluateCloudFormationTemplateProps) {
     this.stackArtifact = props.stackArtifact;
@@ -112,8 +121,9 @@ export class EvaluateCloudFormationTemplate {
 
   /** The top-level properties of a type that an update cannot change; none if its schema cannot be had. */
   async getCreateOnlyProperties(resourceType: string): Promise<Set<string>> {
-    const names = engineOf(this).run<string[]>({ createOnly: resourceType });
-    return new Set(await names.catch(() => []));
+    const names = this.#createOnly.get(resourceType) ?? createOnlyProperties(engineOf(this).props.sdk, resourceType);
+    this.#createOnly.set(resourceType, names);
+    return new Set(await names);
   }
 
   /** A property as the template has it, not evaluated. */
@@ -125,7 +135,7 @@ export class EvaluateCloudFormationTemplate {
   metadataFor(logicalId: string): ResourceMetadata | undefined {
     for (const [path, entries] of Object.entries<ResourceMetadata['entry'][]>(this.stackArtifact.metadata ?? {})) {
       const entry = entries.find(({ type, data }) => type === 'aws:cdk:logicalId' && data === logicalId);
-      if (entry) return { entry, constructPath: path.replace(/^\//, '').replace(/\/Resource$/, '') };
+      if (entry) return { entry, constructPath: displayPath(path, this.stackArtifact.stackName) };
     }
     return undefined;
   }
