@@ -129,6 +129,32 @@ describe.each([
     },
   );
 
+  test("a nested stack's nested stack is passed a given parameter and its sibling's output", async () => {
+    const stack = (physicalName, generatedTemplate, nestedStackTemplates = {}) => ({
+      physicalName,
+      generatedTemplate,
+      nestedStackTemplates,
+    });
+    const middle = { Parameters: { A: { Type: 'String' } }, Resources: { Sibling: { Type: NESTED } } };
+    const nestedStacks = {
+      Middle: stack('middle', middle, { Sibling: stack('sibling', { Outputs: { B: { Value: 'b' } } }) }),
+    };
+    const { ours, published } = setUp({ Sibling: [NESTED, 'sibling'] }, { parameters: { A: 'a' }, nestedStacks });
+    const descend = async (root) => {
+      const parent = await root.createNestedEvaluateCloudFormationTemplate('middle', middle, { A: { Ref: 'A' } });
+      return parent.createNestedEvaluateCloudFormationTemplate(
+        'leaf',
+        {},
+        { A: { Ref: 'A' }, B: getAtt('Sibling', 'Outputs.B') },
+      );
+    };
+    await expectBoth(
+      { ours: await descend(ours), published: await descend(published) },
+      { 'Fn::Sub': '${A}${B}' },
+      'ab',
+    );
+  });
+
   test.each([
     ['ApiGateway::RestApi', {}, 'id'],
     ['ApiGateway::Method', {}, 'id'],
