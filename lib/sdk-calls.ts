@@ -56,30 +56,60 @@ function unreachable(): never {
   throw named('Unreachable', 'the given sdk cannot make this call in that region or role');
 }
 
+type Clients = Pick<ToolkitSdk, 'cloudFormation' | 'cloudControl'> & { sdk: ToolkitSdk };
+const clientsByContext = new WeakMap<SdkContext, Clients>();
+
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}
+
+/** The toolkit's SDK builds a new client each time that it is asked, so the calls of one context share theirs. */
+function clientsOf(context: SdkContext, sdk: ToolkitSdk): Clients {
+  const known = clientsByContext.get(context);
+  // A caller's options are a context, and may be used again with another `sdk`.
+  if (known?.sdk === sdk) return known;
+  const clients = {
+    sdk,
+    cloudFormation: once(() => sdk.cloudFormation()),
+    cloudControl: once(() => sdk.cloudControl()),
+  };
+  clientsByContext.set(context, clients);
+  return clients;
+}
+
 export async function callSdk(
   { api, input }: SdkRequest,
   route: SdkRoute,
-  { sdk = unreachable(), lookups, localTemplate }: SdkContext,
+  context: SdkContext,
 ): Promise<[reply: object, template?: string]> {
+  const { sdk = unreachable(), lookups, localTemplate } = context;
+  const clients = clientsOf(context, sdk);
   if (route.role || (route.region && route.region !== sdk.currentRegion)) unreachable();
   const { StackName = '', TypeName = '', Identifier = '', Scope = '', LogicalId = '', NextToken } = input ?? {};
   const page = NextToken ? { NextToken } : {};
   switch (api) {
     // Hand-made mocks lack the calls that the toolkit's own evaluator never makes.
     case 'DescribeStacks':
-      return [reply(await sdk.cloudFormation().describeStacks?.({ StackName }))];
+      return [reply(await clients.cloudFormation().describeStacks?.({ StackName }))];
     case 'GetTemplate':
-      return [{}, templateBody(await sdk.cloudFormation().getTemplate?.({ StackName, TemplateStage: 'Processed' }))];
+      return [
+        {},
+        templateBody(await clients.cloudFormation().getTemplate?.({ StackName, TemplateStage: 'Processed' })),
+      ];
     case 'DescribeType':
-      return [reply(await sdk.cloudFormation().describeType?.({ Type: 'RESOURCE', TypeName }))];
+      return [reply(await clients.cloudFormation().describeType?.({ Type: 'RESOURCE', TypeName }))];
     case 'ListStackResources':
-      return [resourceSummaries(await sdk.cloudFormation().listStackResources({ StackName }))];
+      return [resourceSummaries(await clients.cloudFormation().listStackResources({ StackName }))];
     case 'ListExports':
-      return [reply(await sdk.cloudFormation().listExports(page))];
+      return [reply(await clients.cloudFormation().listExports(page))];
     case 'GetResource':
-      return [reply(await sdk.cloudControl().getResource({ TypeName, Identifier }))];
+      return [reply(await clients.cloudControl().getResource({ TypeName, Identifier }))];
     case 'ListResources':
-      return [reply(await (sdk.cloudControl().listResources?.({ TypeName, ...page }) ?? unreachable()))];
+      return [reply(await (clients.cloudControl().listResources?.({ TypeName, ...page }) ?? unreachable()))];
     case 'DescribeAvailabilityZones':
       return [reply(await (sdk.ec2?.() ?? unreachable()).describeAvailabilityZones({}))];
     case 'DescribeSubnets': {
@@ -91,12 +121,12 @@ export async function callSdk(
       return [{ Place: { account: accountId, partition, region: sdk.currentRegion } }];
     }
     case 'SharedResource': {
-      const properties = await lookups?.resourceProperties(sdk.cloudControl(), Scope, TypeName, Identifier);
+      const properties = await lookups?.resourceProperties(clients.cloudControl(), Scope, TypeName, Identifier);
       return [{ ResourceDescription: { Properties: JSON.stringify(properties) } }];
     }
     case 'SharedOutputs': {
       const outputs = Object.entries(
-        reply(await lookups?.deployedStackOutputs(sdk.cloudFormation(), Scope, StackName)),
+        reply(await lookups?.deployedStackOutputs(clients.cloudFormation(), Scope, StackName)),
       );
       return [{ Stacks: [{ Outputs: outputs.map(([OutputKey, OutputValue]) => ({ OutputKey, OutputValue })) }] }];
     }

@@ -30,6 +30,13 @@ describe.each([
     expect(result.stats.calls).toMatchObject({ GetResource: 1, ListExports: 1 });
   });
 
+  test('its calls share one client', async () => {
+    const account = tableAccount();
+    const cloudFormation = jest.spyOn(account.sdk, 'cloudFormation');
+    await walk(account, { Resources, Outputs: outputs({ Stream: STREAM, Import: { 'Fn::ImportValue': 'Shared' } }) });
+    expect(cloudFormation).toHaveBeenCalledTimes(1);
+  });
+
   test('an unavailable parameter is reported', async () => {
     const template = { Parameters: { P: { Type: 'String', Default: 'x' } }, Outputs: outputs({ P: { Ref: 'P' } }) };
     const result = await walk(tableAccount(), template, { unavailableParameters: ['P'] });
@@ -100,6 +107,13 @@ describe('evaluateTemplate with an sdk', () => {
     const { template } = await evaluateTemplate({ stackName: 'app', sdk });
     expect(template.Outputs.Arn.Value).toBe('arn:aws:dynamodb:eu-west-1:111122223333:table/orders');
     expect(api.getTemplate).toHaveBeenCalledWith(expect.objectContaining({ TemplateStage: 'Processed' }));
+  });
+
+  test('options that are used again with another sdk read through that one', async () => {
+    const options = { stackName: 'app', sdk: tableAccount().sdk };
+    await evaluateTemplate(options);
+    options.sdk = mockAccount().sdk;
+    await expect(evaluateTemplate(options)).rejects.toThrow(StackNotFoundError);
   });
 
   test("Fn::GetAZs is read through the sdk's EC2 client", async () => {

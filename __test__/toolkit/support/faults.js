@@ -84,6 +84,7 @@ function accountProps() {
 
 const REFUSED = Symbol('refused');
 const TRANSFORMED = { 'Fn::Transform': { Name: 'AWS::Include' }, A: 1 };
+const LOOPED = { 'Fn::ForEach::Keys': ['Id', ['a'], { 'K${Id}': 1 }], A: 1 };
 const DYNAMIC = '{{resolve:ssm:/name}}';
 const ROLES = 'arn:aws:iam::111122223333:role';
 
@@ -103,6 +104,10 @@ const FAULTS = [
   ['`Fn::Select` with a computed index', { 'Fn::Select': [{ 'Fn::Sub': '1' }, ['a', 'b']] }, undefined, 'b'],
   ['`Fn::Select` past the end', { 'Fn::Select': [2, ['a', 'b']] }, undefined, REFUSED],
   ['`Fn::Join` of an object', { 'Fn::Join': ['', [{ A: 1 }]] }, '[object Object]', REFUSED],
+  ['`Fn::Join` with a computed delimiter', { 'Fn::Join': [{ Ref: 'Usual' }, [1, 2]] }, '1[object Object]2', '1usual2'],
+  ['A list where text is needed', { 'Fn::Sub': '${Vpc.Ipv6CidrBlocks}' }, '::/56,1::/56', REFUSED],
+  ['A malformed call, such as `Fn::GetAtt` with no attribute', { 'Fn::GetAtt': ['Bucket'] }, 'files', REFUSED],
+  ['`Fn::ForEach` beside other keys', LOOPED, LOOPED, { Ka: 1, A: 1 }],
   ['`Fn::Transform` beside other keys', TRANSFORMED, TRANSFORMED, REFUSED],
 ];
 
