@@ -35,7 +35,7 @@ pub enum Query {
     Export(Text),
     /// `{ Names }`, as `Fn::GetAZs` gives them.
     Zones,
-    /// `{ Readable, PrimaryIdentifier, ReadOnly, CreateOnly }`, with properties as dotted paths.
+    /// `{ Readable, PrimaryIdentifier, ReadOnly }`, with properties as dotted paths.
     Schema(Text),
     /// The resource's properties.
     Read { resource_type: Text, identifier: Text },

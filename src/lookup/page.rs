@@ -138,7 +138,6 @@ fn schema(text: &str) -> Result<Value, Failure> {
     struct Schema {
         primary_identifier: Vec<String>,
         read_only_properties: Vec<String>,
-        create_only_properties: Vec<String>,
         handlers: Option<Handlers>,
     }
     #[derive(Deserialize)]
@@ -153,6 +152,5 @@ fn schema(text: &str) -> Result<Value, Failure> {
         ("Readable", schema.handlers.map(|handlers| Value::Bool(handlers.read.is_some())).into()),
         ("PrimaryIdentifier", dotted(schema.primary_identifier)),
         ("ReadOnly", dotted(schema.read_only_properties)),
-        ("CreateOnly", dotted(schema.create_only_properties)),
     ]))
 }

@@ -146,27 +146,11 @@ impl ToolkitStack {
         Ok(Self { scope: Arc::new(scope), family: Arc::clone(&self.family) })
     }
 
-    /// The whole answer to one query, or `null`.
-    async fn whole(&self, api: Arc<dyn Api>, query: Query) -> Result<Value, Refusal> {
-        let mut session = self.session(api);
-        let fact = session.answer(query).await;
-        self.conclude(session, fact.map(|fact| Ok(fact.at(&[]).ok().flatten().into())))
-    }
-
     /// The stack's resources, as [`Query::Resources`] gives them.
     pub async fn resources(&self, api: Arc<dyn Api>) -> Result<Value, Refusal> {
-        self.whole(api, Query::Resources(self.scope.stack.clone().unwrap_or_default())).await
-    }
-
-    /// The top-level properties of a type that an update cannot change.
-    pub async fn create_only_properties(&self, api: Arc<dyn Api>, resource_type: Text) -> Result<Value, Refusal> {
-        let schema = self.whole(api, Query::Schema(resource_type)).await?;
-        Ok(schema
-            .get("CreateOnly")
-            .into_iter()
-            .flat_map(Value::texts)
-            .filter_map(|path| path.split('.').next())
-            .collect())
+        let mut session = self.session(api);
+        let fact = session.answer(Query::Resources(self.scope.stack.clone().unwrap_or_default())).await;
+        self.conclude(session, fact.map(|fact| Ok(fact.at(&[]).ok().flatten().into())))
     }
 
     /// The best-effort walk over this evaluator's stack. Like any walk, it withholds secrets.

@@ -43,7 +43,6 @@ enum Operation {
     Nest { stack_name: Text },
     Identifier([Text; 3]),
     Resources,
-    CreateOnly(Text),
 }
 
 #[derive(Serialize)]
@@ -123,7 +122,6 @@ impl Evaluator {
                 Operation::Evaluate => stack.evaluate(api, &payload).await?,
                 Operation::Identifier(resource) => stack.identifier(api, &resource).await?,
                 Operation::Resources => stack.resources(api).await?,
-                Operation::CreateOnly(resource_type) => stack.create_only_properties(api, resource_type).await?,
                 Operation::Nest { stack_name } => {
                     let nested = stack.nested(api, &stack_name, &payload).await?;
                     child.ok_or_else(not_set_up)?.with(|child| *child = Some(nested));
