@@ -1,6 +1,6 @@
 // Reads a cloud assembly: its stacks, and the local templates of their nested stacks.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import type { CloudAssembly, CloudFormationStackArtifact } from '@aws-cdk/cloud-assembly-api';
 import { CfnEvaluateError, InvalidOptionsError, LimitExceededError } from '../errors';
 import { isRecord } from '../objects';
@@ -25,9 +25,14 @@ export function readingAssembly<T>(directory: string, read: () => T): T {
   } catch (cause) {
     if (cause instanceof CfnEvaluateError) throw cause;
     const { code, message } = cause as NodeJS.ErrnoException;
-    const remedy = code === 'ENOENT' ? '; run `cdk synth` first' : '';
+    const remedy = code === 'ENOTDIR' ? '; name the folder, such as cdk.out' : '; run `cdk synth` to write it';
     throw new InvalidOptionsError(`Cannot read the cloud assembly in ${directory} (${message})${remedy}`, { cause });
   }
+}
+
+/** A stack's hierarchical id, also without the ` (name)` that ends it if the stack has a name of its own. */
+export function idsOf({ hierarchicalId }: CloudFormationStackArtifact): string[] {
+  return [hierarchicalId, hierarchicalId.replace(/ \(.*\)$/, '')];
 }
 
 /** Every stack, stages included. */
@@ -62,7 +67,11 @@ export function localTemplate(stack: CloudFormationStackArtifact): LocalTemplate
   };
   const read = (file: string, depth: number): LocalTemplate => {
     if (depth > DEEPEST_NESTING) throw new LimitExceededError(`Stacks are nested more than ${DEEPEST_NESTING} deep`);
-    const body = readFileSync(join(stack.assembly.directory, file), 'utf8');
+    const body = readFileSync(resolve(stack.assembly.directory, file), 'utf8');
+    // CDK writes no section for a stack that has nothing in it yet, and the engine would take that for no template.
+    if (body.startsWith('{') && !/Resources|Parameters|Outputs/.test(body)) {
+      return { body: { ...JSON.parse(body), Resources: {} } };
+    }
     // A template that CDK did not write may be YAML. Its own nested stacks are then the deployed ones.
     const mayNest = body.startsWith('{') && body.includes('AWS::CloudFormation::Stack');
     const resources = Object.entries<Resource>((mayNest && JSON.parse(body).Resources) || {});

@@ -10,6 +10,7 @@ import {
   type CloudAssemblyLike,
   directoryOf,
   environmentOf,
+  idsOf,
   localTemplate,
   readingAssembly,
   readStacks,
@@ -53,9 +54,7 @@ function select(stacks: Stack[], patterns: readonly string[]): Stack[] {
   const picomatch: typeof Picomatch = require('picomatch');
   const matchers = patterns.map((pattern) => {
     const isMatch = picomatch(pattern, { dot: true });
-    // An id with a stack name of its own ends in ` (name)`, which the pattern may leave out.
-    const matches = ({ hierarchicalId: id }: Stack): boolean =>
-      id === pattern || isMatch(id) || isMatch(id.replace(/ \(.*\)$/, ''));
+    const matches = (stack: Stack): boolean => idsOf(stack).some((id) => id === pattern || isMatch(id));
     if (stacks.some(matches)) return matches;
     const ids = stacks.map((stack) => stack.hierarchicalId).join(', ');
     throw new InvalidOptionsError(`No stack matches '${pattern}'; the app has ${ids || 'none'}`);
@@ -82,9 +81,8 @@ export async function evaluateApp(options: EvaluateAppOptions): Promise<Evaluate
     const all = readStacks(directory);
     const selected = select(all, options.stacks ?? []);
     const optionsOf = optionsByStack(options, selected);
-    // A stack that a selected one depends on tells which of its exports are secret.
-    const isRelevant = (stack: Stack): boolean =>
-      selected.some((it) => it === stack || it.dependencies.includes(stack));
+    // Any other stack tells which of its outputs are secret: an import by name leaves no dependency.
+    const isRelevant = (stack: Stack): boolean => selected.includes(stack) || stack.template.Outputs !== undefined;
     const requests = all.filter(isRelevant).map(
       (stack): StackRequest => ({
         app: { id: stack.hierarchicalId, isSelected: selected.includes(stack), environment: environmentOf(stack) },

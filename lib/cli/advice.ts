@@ -1,5 +1,6 @@
 // The library's messages, in the command's terms.
 import { CfnEvaluateError } from '../errors';
+import { nameOf } from './files';
 
 const FLAGS: [option: string, flag: string][] = [
   ['in `parameters`', 'with --parameter'],
@@ -35,7 +36,7 @@ export function inFlags(message: string): string {
 export function explain(error: unknown, templateFile?: string): string {
   if (!(error instanceof CfnEvaluateError)) return error instanceof Error ? error.message : String(error);
   if (error.code === 'INVALID_TEMPLATE' && templateFile) {
-    return `${templateFile === '-' ? 'standard input' : templateFile}: ${error.message}`;
+    return `${nameOf(templateFile)}: ${error.message}`;
   }
   const remedy = error.code === 'AWS_ERROR' && REMEDIES.find(([cause]) => cause.test(String(error.cause)))?.[1];
   return remedy ? `${error.message.replace(/\.$/, '')}; ${remedy}` : inFlags(error.message);

@@ -10,7 +10,8 @@ Usage:
 
 Values:
   --parameter KEY=VALUE     a parameter; with --app also STACK:KEY=VALUE; repeatable
-  --parameters-file FILE    the AWS CLI's list, CodePipeline's {"Parameters": {...}}, or a plain map
+  --parameters-file FILE    the AWS CLI's list, CodePipeline's {"Parameters": {...}}, or a plain map;
+                            in JSON or YAML; repeatable
   --attribute ID.NAME=VALUE an attribute that you know, such as a custom resource's; repeatable
   --reveal-secrets          give attributes that are credentials
   --nested                  evaluate nested stacks too; --app always does
@@ -68,6 +69,12 @@ function parse(args: string[]): Arguments {
   }
 }
 
+/** The commonest slip is a file where the stack's name goes. A name has no dot and no slash. */
+function problemWithStack(name: string): string | undefined {
+  if (/^(arn:[\w.:/-]+|[\w-]+)$/.test(name)) return undefined;
+  return `'${name}' is not a stack's name; give a file with --template, or a cloud assembly with --app`;
+}
+
 function problemWith({ values: flags, positionals }: Arguments): string | undefined {
   if (flags.help || flags.version) return undefined;
   if (flags.app !== undefined && flags.template !== undefined) return 'Give --app or --template, not both';
@@ -75,10 +82,18 @@ function problemWith({ values: flags, positionals }: Arguments): string | undefi
   if ([positionals[0], flags.app, flags.template, flags.snapshot].every((it) => it === undefined)) {
     return 'Give a stack, --template or --app';
   }
+  // Often a shell variable that is not set.
+  const empty = Object.entries(flags).find(([, value]) => [value].flat().includes(''));
+  if (empty) return `--${empty[0]} is empty`;
   if (!['json', 'yaml', 'env'].includes(flags.format)) return '--format must be json, yaml or env';
   if (flags.format === 'env' && flags.select === undefined)
     return '--format env needs --select, such as --select Outputs';
-  return undefined;
+  if (flags.attribute?.some((it) => !/^[^=]+\.[^=]+=/.test(it))) return '--attribute takes ID.NAME=VALUE';
+  if ([flags.template, flags.snapshot, ...(flags['parameters-file'] ?? [])].filter((it) => it === '-').length > 1) {
+    return 'Only one file can be standard input';
+  }
+  if (flags.record === '-') return '--record needs a file, since the result goes to standard output';
+  return flags.app === undefined && positionals[0] !== undefined ? problemWithStack(positionals[0]) : undefined;
 }
 
 export function readArguments(args: string[]): Arguments {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { chmod, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { UsageError } from './usage-error';
 
@@ -9,9 +9,11 @@ const PROBLEMS: Record<string, string> = {
   EACCES: 'permission is denied',
 };
 
+export const nameOf = (path: string): string => (path === '-' ? 'standard input' : path);
+
 function failure(verb: string, path: string, error: unknown): UsageError {
   const { code = '', message } = error as NodeJS.ErrnoException;
-  return new UsageError(`Cannot ${verb} ${path}: ${PROBLEMS[code] ?? message}`);
+  return new UsageError(`Cannot ${verb} ${nameOf(path)}: ${PROBLEMS[code] ?? message}`);
 }
 
 /** UTF-8, or the UTF-16 that PowerShell's `>` writes. `-` is standard input. */
@@ -24,7 +26,9 @@ export async function readText(path: string): Promise<string> {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
     const line = new TextDecoder(encoding).decode(bytes).split('\ufffd')[0]?.split('\n').length;
-    throw new UsageError(`Cannot read ${path}: line ${line} is not valid ${encoding.toUpperCase()}; save it as UTF-8`);
+    throw new UsageError(
+      `Cannot read ${nameOf(path)}: line ${line} is not valid ${encoding.toUpperCase()}; save it as UTF-8`,
+    );
   }
 }
 
@@ -37,6 +41,8 @@ export async function replaceFile(path: string, text: string): Promise<void> {
     // A device or a pipe cannot be replaced.
     if (existing && !existing.isFile()) return await writeFile(path, text);
     await writeFile(temporary, text, { mode: existing?.mode, flush: true });
+    // The umask may have taken bits from that mode.
+    if (existing) await chmod(temporary, existing.mode);
     await rename(temporary, target);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => {});

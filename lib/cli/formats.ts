@@ -6,6 +6,16 @@ const PLAIN = /^(?!(y|n|yes|no|on|off|true|false|null|e\d*)$)[a-z]([\w.:/-]*[\w/
 /** YAML 1.1 takes these for line ends, or forbids them, even between quotes. */
 const UNPRINTABLE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
+/** YAML 1.1 takes `1e-7` for text: a number with an exponent needs a point. */
+const BARE_EXPONENT: Yaml.ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  test: /^-?\d\.0e[-+]\d+$/,
+  identify: (value) => typeof value === 'number' && /^-?\de/.test(String(value)),
+  resolve: Number,
+  stringify: ({ value }) => String(value).replace('e', '.0e'),
+};
+
 export function asJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
@@ -13,7 +23,10 @@ export function asJson(value: unknown): string {
 /** It reads back as the same data in YAML 1.1, which CloudFormation uses, and in 1.2. */
 export function asYaml(value: unknown): string {
   const yaml: typeof Yaml = require('yaml');
-  const document = new yaml.Document(value, { aliasDuplicateObjects: false });
+  const document = new yaml.Document(value, {
+    aliasDuplicateObjects: false,
+    customTags: (tags) => [BARE_EXPONENT, ...tags],
+  });
   yaml.visit(document, {
     Scalar(_, scalar) {
       if (typeof scalar.value === 'string' && !PLAIN.test(scalar.value)) scalar.type = 'QUOTE_DOUBLE';

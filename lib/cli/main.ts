@@ -61,25 +61,34 @@ function withoutStats({ stats: _, ...stack }: Library.StackEvaluation): object {
   return { ...stack, nestedStacks: mapValues(stack.nestedStacks, withoutStats) };
 }
 
-/** What to print, and whether it holds all that was selected. */
-function render({ stacks, stats }: Evaluated, flags: Arguments['values']): [text: string, isWhole: boolean] {
+interface Rendered {
+  text: string;
+  /** Whether it holds all that was selected. */
+  isWhole: boolean;
+  /** With --select, the reports that bear on the selection. */
+  reports?: Library.UnresolvedExpression[];
+}
+
+function render({ stacks, stats }: Evaluated, flags: Arguments['values']): Rendered {
   const write = flags.format === 'yaml' ? asYaml : asJson;
   if (flags.select === undefined) {
     const shown = mapValues(Object.fromEntries(stacks), (stack) => (flags.stats ? stack : withoutStats(stack)));
-    return [write(flags.app === undefined ? shown[''] : { stacks: shown, ...(flags.stats && { stats }) }), true];
+    const result = flags.app === undefined ? shown[''] : { stacks: shown, ...(flags.stats && { stats }) };
+    return { text: write(result), isWhole: true };
   }
   const [only, ...others] = stacks;
   if (!only || others.length > 0) {
     throw new UsageError(`--select needs one stack; name one of ${stacks.map(([name]) => name).join(', ')}`);
   }
-  const { value, isResolved, variables } = select(only[1], flags.select);
+  const { value, isResolved, variables, reports } = select(only[1], flags.select);
+  const rendered = (text: string): Rendered => ({ text, isWhole: isResolved, reports });
   if (flags.format === 'env') {
     if (!variables && isResolved) throw new UsageError(`--format env needs a map, and ${flags.select} is not one`);
-    return [asEnv(variables ?? []), isResolved];
+    return rendered(asEnv(variables ?? []));
   }
   // Bare, the text of a dynamic reference would pass for the value.
-  if (typeof value === 'string' || value === undefined) return [isResolved ? `${value}\n` : '', isResolved];
-  return [write(value), isResolved];
+  if (typeof value === 'string' || value === undefined) return rendered(isResolved ? `${value}\n` : '');
+  return rendered(write(value));
 }
 
 async function run(args: Arguments): Promise<number> {
@@ -90,14 +99,15 @@ async function run(args: Arguments): Promise<number> {
   }
   const evaluated = await evaluate(args);
   if (flags.record !== undefined) await replaceFile(flags.record, asJson(evaluated.snapshot));
-  const [text, isWhole] = render(evaluated, flags);
+  const { text, isWhole, reports } = render(evaluated, flags);
   await new Promise((resolve) => process.stdout.write(text, resolve));
 
   const stacks = flatten(evaluated.stacks);
   const hasUnresolved = stacks.some(([, stack]) => stack.unresolved.length > 0);
   const fails = !isWhole || (flags.strict && hasUnresolved);
   const isNews = fails || (hasUnresolved && flags.select === undefined);
-  const lines = [...warningLines(stacks), ...(isTerminal || isNews ? summaryLines(stacks, evaluated.stats) : [])];
+  const summary = isTerminal || isNews ? summaryLines(stacks, evaluated.stats, flags.strict ? undefined : reports) : [];
+  const lines = [...warningLines(stacks), ...summary];
   if (!isWhole) lines.push('', paint('red', printable(`${flags.select} is not wholly resolved.`)));
   process.stderr.write(lines.map((line) => `${line}\n`).join(''));
   return fails ? EXIT.unresolved : EXIT.done;

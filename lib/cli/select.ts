@@ -2,7 +2,7 @@
 import { isRecord } from '../objects';
 import { splitPath } from '../path';
 import { parseIntrinsic } from '../toolkit/intrinsic';
-import type { StackEvaluation } from '../types/results';
+import type { StackEvaluation, UnresolvedExpression } from '../types/results';
 import { UsageError } from './usage-error';
 
 export interface Selection {
@@ -33,12 +33,24 @@ export function splitStacks(path: string): [stacks: string[], path: string] {
   return [prefix.split('/').slice(0, -1), path.slice(prefix.length)];
 }
 
-export function select(root: StackEvaluation, fullPath: string): Selection {
+/** Whether a report may bear on the selected keys. Past a function or a list's item, the two paths part ways. */
+function bearsOn(keys: string[], report: UnresolvedExpression): boolean {
+  const reported = splitPath(report.path).slice(0, report.intrinsic === 'Condition' ? 2 : undefined);
+  const differing = reported.find((key, depth) => depth < keys.length && key !== keys[depth]);
+  return differing === undefined || /^(Fn::|Ref$|\d+$)/.test(differing);
+}
+
+export function select(root: StackEvaluation, fullPath: string): Selection & { reports: UnresolvedExpression[] } {
   const [stacks, path] = splitStacks(fullPath);
-  const { template, unresolved } = stacks.reduce((parent, id) => {
+  const stack = stacks.reduce((parent, id) => {
     if (Object.hasOwn(parent.nestedStacks, id)) return parent.nestedStacks[id] as StackEvaluation;
     throw missing(id, 'the list of nested stacks', Object.keys(parent.nestedStacks));
   }, root);
+  const keys = splitPath(path);
+  return { ...selectIn(stack, path), reports: stack.unresolved.filter((report) => bearsOn(keys, report)) };
+}
+
+function selectIn({ template, unresolved }: StackEvaluation, path: string): Selection {
   const keys = splitPath(path);
   // Whether such a resource or output exists is not known.
   const doubtful = unresolved.filter((it) => it.intrinsic === 'Condition').map((it) => splitPath(it.path));

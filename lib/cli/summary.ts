@@ -32,10 +32,10 @@ function atMost<T>(most: number, items: T[], indent: string, lines: (item: T) =>
   return [...items.slice(0, most).flatMap(lines), ...rest];
 }
 
-function causes(stacks: NamedStack[]): string[] {
+function causes(stacks: NamedStack[], only?: ReadonlySet<UnresolvedExpression>): string[] {
   const byCode = new Map<ReportCode, Map<string, string[]>>();
   for (const stack of stacks) {
-    for (const report of stack[1].unresolved) {
+    for (const report of stack[1].unresolved.filter((it) => only?.has(it) ?? true)) {
       const byReason = byCode.get(report.code) ?? new Map<string, string[]>();
       const places = byReason.get(report.reason) ?? [];
       places.push(place(stack, report));
@@ -59,7 +59,8 @@ export function warningLines(stacks: NamedStack[]): string[] {
   );
 }
 
-export function summaryLines(stacks: NamedStack[], { calls, timeMs }: Stats): string[] {
+/** With `only`, the causes are those of these reports alone. */
+export function summaryLines(stacks: NamedStack[], { calls, timeMs }: Stats, only?: UnresolvedExpression[]): string[] {
   const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
   const resolved = sum(stacks.map(([, it]) => it.stats.resolved));
   const unresolved = sum(stacks.map(([, it]) => it.unresolved.length));
@@ -67,6 +68,6 @@ export function summaryLines(stacks: NamedStack[], { calls, timeMs }: Stats): st
   const cost = `${counted(stacks.length, 'stack')}, ${counted(sum(Object.values(calls)), 'AWS call')}, ${Math.round(timeMs)} ms`;
   return [
     `${paint('bold', `${counted(resolved, 'expression')} resolved`)}, ${left} ${paint('dim', `(${cost})`)}`,
-    ...causes(stacks),
+    ...causes(stacks, only && new Set(only)),
   ];
 }

@@ -8,8 +8,11 @@ use crate::{error::Error, limits};
 /// The one key of the object that stands for JavaScript's `undefined`. As an override, it deletes.
 pub const UNDEFINED: &str = "cfn-evaluate:undefined";
 
+/// CDK loses this key as it resolves the overrides, so it does not keep a function beside it from being one.
+const PROTO: &str = "__proto__";
+
 /// The keys that CDK skips, to protect JavaScript's prototypes.
-const IGNORED_KEYS: [&str; 3] = ["__proto__", "constructor", "prototype"];
+const IGNORED_KEYS: [&str; 3] = [PROTO, "constructor", "prototype"];
 
 /// The functions that CDK replaces whole. It merges into newer ones, such as `Fn::ToJsonString`.
 const WHOLE_FUNCTIONS: [&str; 17] = [
@@ -85,7 +88,7 @@ fn without_undefined(value: &Value) -> Value {
     match value {
         Value::List(list) => list.iter().filter(|item| !is_undefined(item)).map(without_undefined).collect(),
         Value::Object(object) => {
-            let defined = object.iter().filter(|(_, member)| !is_undefined(member));
+            let defined = object.iter().filter(|(key, member)| key != PROTO && !is_undefined(member));
             Value::object(defined.map(|(key, member)| (key.clone(), without_undefined(member))).collect())
         }
         _ => value.clone(),
@@ -126,8 +129,10 @@ fn merge(target: Option<&Value>, changes: &Changes) -> Option<Value> {
     let is_whole = |keys: &mut dyn Iterator<Item = &Text>| {
         keys.next().is_some_and(|key| WHOLE_FUNCTIONS.contains(&key.as_str())) && keys.next().is_none()
     };
-    let is_replaced =
-        |target: &Value| is_whole(&mut changes.keys()) || is_whole(&mut target.entries().iter().map(|(key, _)| key));
+    let is_replaced = |target: &Value| {
+        is_whole(&mut changes.keys().filter(|key| *key != PROTO))
+            || is_whole(&mut target.entries().iter().map(|(key, _)| key))
+    };
     let target = target.filter(|target| !is_replaced(target));
     let items = target.and_then(Value::as_list);
     // As in JavaScript, a list is an object whose keys are its positions.

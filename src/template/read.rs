@@ -58,10 +58,32 @@ pub fn read_text(text: &str) -> Result<Template, Error> {
         return Err(Error::invalid_template(message, position_of(text, "\0")));
     }
     let mut warnings = Vec::new();
-    let root =
-        if json::looks_like_json(text) { json::parse_commented(text) } else { yaml::parse(text, &mut warnings) }?;
+    let root = if json::looks_like_json(text) { json::parse_commented(text) } else { yaml::parse(text, &mut warnings) };
+    let root = root.map_err(|error| slip_behind(&error, text).unwrap_or(error))?;
     number::warn_of_unsafe_integers(&root, &mut warnings);
     check(root, warnings, Some(text))
+}
+
+/// A parser stops on the line of a common slip, or next to it, but does not name it.
+fn slip_behind(error: &Error, text: &str) -> Option<Error> {
+    let Error::InvalidTemplate { message, position: Some(stop) } = error else { return None };
+    let near = text.lines().zip(1..).skip(stop.line.saturating_sub(2)).take(3);
+    near.filter(|_| !message.ends_with("appears twice")).find_map(|(content, line)| {
+        let is_tag = |word: &&str| word.starts_with('!');
+        let words: Vec<_> = content.split(' ').collect();
+        let slip = if content.starts_with("```") {
+            "this is a Markdown fence; remove it"
+        } else if content.starts_with("<<<<<<< ") {
+            "a merge conflict starts here; resolve it"
+        } else if content.trim_start_matches(' ').starts_with('\u{a0}') || content.contains(":\u{a0}") {
+            "a no-break space (U+00A0) stands for a space; replace it"
+        } else if line == stop.line && words.windows(2).any(|pair| pair.iter().all(is_tag)) {
+            "a value can have only one short tag; write the outer function in its long form, such as `Fn::Base64:`"
+        } else {
+            return None;
+        };
+        Some(Error::invalid_template(slip, Some(Position { line, column: 1 })))
+    })
 }
 
 fn check_length(text: &str) -> Result<(), Error> {

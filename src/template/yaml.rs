@@ -31,7 +31,11 @@ fn invalid(message: impl Into<String>, at: Marker) -> Error {
 }
 
 fn scan_error(error: &ScanError) -> Error {
-    if error.info().contains("recursion limit") { Error::too_deep() } else { invalid(error.info(), *error.marker()) }
+    match error.info() {
+        info if info.contains("recursion limit") => Error::too_deep(),
+        info if info.starts_with("tab") => invalid("YAML allows no tab here; indent with spaces", *error.marker()),
+        info => invalid(info, *error.marker()),
+    }
 }
 
 struct Reader<'a> {
@@ -137,6 +141,10 @@ impl<'a> Reader<'a> {
     /// A key is its text as written: JSON has no other kind.
     fn key(&mut self, event: Event<'a>, at: Marker) -> Result<Text, Error> {
         match event {
+            // Text from a web page is indented with these, which YAML takes for a part of the key.
+            Event::Scalar(text, ScalarStyle::Plain, ..) if text.starts_with('\u{a0}') => {
+                return Err(invalid("a key starts with a no-break space (U+00A0); indent with spaces", at));
+            }
             Event::Scalar(text, _, anchor, tag) if tag.as_deref().and_then(function_name).is_none() => {
                 if anchor != 0 {
                     self.anchors.insert(anchor, text.as_ref().into());
