@@ -34,7 +34,7 @@ describe('the whole result', () => {
 
   test('the summary counts what it leaves out', async () => {
     const Outputs = Object.fromEntries([...'ABCDEFGH'].map((name) => [name, { Value: { Ref: `Gone${name}` } }]));
-    expect((await commandOn({ Outputs })).stderr).toMatch(/UNDECLARED_NAME \(8\)\n[^]*\n {2}and 3 more\n$/);
+    expect((await commandOn({ Outputs })).stderr).toMatch(/UNDECLARED_NAME \(8\)\n.*\n {2}and 3 more\n$/s);
   });
 
   test('--strict gives 2 if anything is unresolved, and still prints', async () => {

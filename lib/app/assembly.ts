@@ -30,11 +30,6 @@ export function readingAssembly<T>(directory: string, read: () => T): T {
   }
 }
 
-/** A stack's hierarchical id, also without the ` (name)` that ends it if the stack has a name of its own. */
-export function idsOf({ hierarchicalId }: CloudFormationStackArtifact): string[] {
-  return [hierarchicalId, hierarchicalId.replace(/ \(.*\)$/, '')];
-}
-
 /** Every stack, stages included. */
 export function readStacks(directory: string): CloudFormationStackArtifact[] {
   // Loaded here, so that a program that evaluates no app does not pay for it.
@@ -55,9 +50,21 @@ function assetFiles(stack: CloudFormationStackArtifact): Map<string, string> {
   return new Map(assets.flatMap(keyed));
 }
 
+type Resource = { Type?: string; Metadata?: Record<string, unknown>; Properties?: { TemplateURL?: unknown } };
+type Sections = { Resources?: Record<string, Resource>; Parameters?: unknown; Outputs?: unknown };
+
+/** A template that CDK did not write may be YAML, which is left to the engine. Its nested stacks are the deployed ones. */
+function parseTemplate(file: string, body: string): Sections | undefined {
+  try {
+    return JSON.parse(body);
+  } catch (cause) {
+    if (file.endsWith('.template.json')) throw new Error(`${file} is not valid JSON`, { cause });
+    return undefined;
+  }
+}
+
 /** The stack's template and, to any depth, those of the nested stacks that the app defines. */
 export function localTemplate(stack: CloudFormationStackArtifact): LocalTemplate {
-  type Resource = { Type?: string; Metadata?: Record<string, unknown>; Properties?: { TemplateURL?: unknown } };
   let files: Map<string, string> | undefined;
   // The path is in the metadata only if the app was synthesized with asset metadata.
   const fileOf = ({ Metadata, Properties }: Resource): unknown => {
@@ -68,13 +75,11 @@ export function localTemplate(stack: CloudFormationStackArtifact): LocalTemplate
   const read = (file: string, depth: number): LocalTemplate => {
     if (depth > DEEPEST_NESTING) throw new LimitExceededError(`Stacks are nested more than ${DEEPEST_NESTING} deep`);
     const body = readFileSync(resolve(stack.assembly.directory, file), 'utf8');
+    const parsed = parseTemplate(file, body);
     // CDK writes no section for a stack that has nothing in it yet, and the engine would take that for no template.
-    if (body.startsWith('{') && !/Resources|Parameters|Outputs/.test(body)) {
-      return { body: { ...JSON.parse(body), Resources: {} } };
-    }
-    // A template that CDK did not write may be YAML. Its own nested stacks are then the deployed ones.
-    const mayNest = body.startsWith('{') && body.includes('AWS::CloudFormation::Stack');
-    const resources = Object.entries<Resource>((mayNest && JSON.parse(body).Resources) || {});
+    if (parsed && !(parsed.Resources ?? parsed.Parameters ?? parsed.Outputs))
+      return { body: { ...parsed, Resources: {} } };
+    const resources = Object.entries<Resource>(parsed?.Resources ?? {});
     const nested = resources.flatMap(([id, resource]) => {
       const child = resource?.Type === 'AWS::CloudFormation::Stack' && fileOf(resource);
       return typeof child === 'string' ? [[id, read(child, depth + 1)]] : [];

@@ -10,7 +10,6 @@ import {
   type CloudAssemblyLike,
   directoryOf,
   environmentOf,
-  idsOf,
   localTemplate,
   readingAssembly,
   readStacks,
@@ -54,7 +53,9 @@ function select(stacks: Stack[], patterns: readonly string[]): Stack[] {
   const picomatch: typeof Picomatch = require('picomatch');
   const matchers = patterns.map((pattern) => {
     const isMatch = picomatch(pattern, { dot: true });
-    const matches = (stack: Stack): boolean => idsOf(stack).some((id) => id === pattern || isMatch(id));
+    // `cdk list` prints the display name, which adds ` (name)` if the stack's name is not its path.
+    const matches = (stack: Stack): boolean =>
+      [stack.hierarchicalId, stack.displayName].includes(pattern) || isMatch(stack.hierarchicalId);
     if (stacks.some(matches)) return matches;
     const ids = stacks.map((stack) => stack.hierarchicalId).join(', ');
     throw new InvalidOptionsError(`No stack matches '${pattern}'; the app has ${ids || 'none'}`);

@@ -3,7 +3,6 @@ import type { CloudFormationStackArtifact as Stack } from '@aws-cdk/cloud-assemb
 import { unavailableMap } from '../check-options';
 import { InvalidOptionsError } from '../errors';
 import type { StackOptions } from '../run';
-import { idsOf } from './assembly';
 
 /** The stack that a key names, if any, and the rest of it. The colons of `AWS::Region` are not that. */
 function qualifier(key: string): [stack: string | undefined, name: string] {
@@ -20,7 +19,7 @@ function shareOut<T>(
   const shares = new Map(stacks.map((stack) => [stack, Object.create(null) as Record<string, T>]));
   for (const [key, value] of Object.entries(values ?? {})) {
     const [id, name] = qualifier(key);
-    let takers = stacks.filter((it) => (id ? [...idsOf(it), it.stackName].includes(id) : declares(it, name)));
+    let takers = stacks.filter((it) => (id ? [it.hierarchicalId, it.stackName].includes(id) : declares(it, name)));
     if (id && takers.length === 0)
       throw new InvalidOptionsError(`\`${option}\` names '${id}', which is no selected stack`);
     // The engine says what is wrong with a name that no stack has.
