@@ -68,6 +68,7 @@ describe.each([
 
 test.each([
   ['tabs in JSON', JSON_TEXT.replaceAll('  ', '\t')],
+  ['tabs in JSON after ---', `---\n${JSON_TEXT.replaceAll('  ', '\t')}`],
   ['comments in JSON', `// About\n${JSON_TEXT.replace('\n', ' /* two\nlines */\n')}\n// End`],
   ['JSON in the wrapper of get-template', JSON.stringify({ TemplateBody: JSON.parse(JSON_TEXT), ...STAGES })],
   ['YAML in the wrapper of get-template --output yaml', `TemplateBody: ${JSON.stringify(YAML_TEXT)}\n`],

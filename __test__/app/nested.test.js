@@ -116,6 +116,30 @@ test('a nested stack with no local template is evaluated from its deployed one',
   expect(outputsOf(nestedStacks.Sibling)).toEqual({ Own: 'deployed' });
 });
 
+describe("a parameter that is a custom resource's attribute", () => {
+  const passing = (attribute) =>
+    synthesize((app) => {
+      const root = new cdk.Stack(app, 'Prod-Root');
+      const value = resource(root, 'Thing', 'Custom::Thing').getAtt(attribute).toString();
+      const child = new cdk.NestedStack(root, 'Child', { parameters: { Passed: value } });
+      child.nestedStackResource.overrideLogicalId('Child');
+      output(child, 'Passed', new cdk.CfnParameter(child, 'Passed').valueAsString);
+      output(child, 'Unpassed', new cdk.CfnParameter(child, 'Unpassed', { default: 'default' }).valueAsString);
+    });
+
+  test.each([
+    ['it has its deployed value if the expression is as deployed', 'Data', 'deployed'],
+    ['it is reported if the expression has changed', 'Other', { Ref: 'Passed' }],
+  ])('%s', async (_, attribute, Passed) => {
+    serve({
+      'Prod-Root': { ...deployed('Root', ['Child']), template: passing('Data').stacks[0].template },
+      Child: { parameters: { Passed: 'deployed', Unpassed: 'deployed' } },
+    });
+    const { nestedStacks } = (await evaluateApp({ assembly: passing(attribute) })).stacks['Prod-Root'];
+    expect(outputsOf(nestedStacks.Child)).toEqual({ Passed, Unpassed: 'default' });
+  });
+});
+
 test('a nested stack with nothing in it yet fails nothing', async () => {
   const assembly = synthesize((app) => new cdk.NestedStack(new cdk.Stack(app, 'New'), 'Empty'));
   const { stacks } = await evaluateApp({ assembly });

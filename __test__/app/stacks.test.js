@@ -184,10 +184,12 @@ describe('the sdk option', () => {
   });
 
   test.each([
-    ['account', 'Prod/Edge/Cdn'],
-    ['region', 'Prod/Api'],
-  ])('a stack in another %s is an error', async (_, id) => {
-    await expect(evaluate({ sdk, stacks: [id] })).rejects.toMatchObject({ code: 'AWS_ERROR' });
+    ['account', 'Prod/Edge/Cdn', 'us-east-1'],
+    ['region', 'Home', 'eu-west-1'],
+  ])('a stack in another %s is an error', async (_, id, currentRegion) => {
+    await expect(evaluate({ sdk: { ...sdk, currentRegion }, stacks: [id] })).rejects.toMatchObject({
+      code: 'AWS_ERROR',
+    });
   });
 });
 

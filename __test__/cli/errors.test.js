@@ -9,6 +9,7 @@ const run = (args, env) => command(args, { cwd: folder, env: { AWS_MAX_ATTEMPTS:
 
 beforeAll(() => {
   write('broken.json', '{\n  "Resources": {,\n}');
+  write('notes.txt', 'To do');
   write('good.json', orders.template);
 });
 beforeEach(() => aws.serve({ stacks: { app: orders } }));
@@ -31,6 +32,7 @@ test.each([
   [['--template', 'gone.json'], 'Cannot read gone.json: there is no such file or folder; check the path'],
   [['--template', '.'], 'it is a folder; name a file'],
   [['--template', 'broken.json'], 'broken.json: Invalid template at line 2'],
+  [['--template', 'notes.txt'], 'notes.txt: Invalid template at line 1, column 1: it is plain text'],
   [['--template', '-'], 'standard input: Invalid template at line 1, column 1: it is empty'],
   [['--snapshot', 'good.json'], 'not a snapshot; --record makes one'],
   [['--snapshot', 'broken.json'], 'record it again'],

@@ -18,6 +18,22 @@ describe('the whole result', () => {
     expect(JSON.parse((await command(['app', '--stats'])).stdout).stats.calls.DescribeStacks).toBe(1);
   });
 
+  test('--template with a stack evaluates that file against it', async () => {
+    const { stdout } = await commandOn({ ...orders.template, Outputs: { New: { Value: { Ref: 'Seed' } } } }, 'app');
+    expect(JSON.parse(stdout).template.Outputs).toEqual({ New: { Value: 'seed' } });
+  });
+
+  test('--nested adds the nested stacks, and --strict counts their reports', async () => {
+    const type = 'AWS::CloudFormation::Stack';
+    const app = {
+      template: { Resources: { Child: { Type: type } } },
+      resources: { Child: { type, physicalId: 'child' } },
+    };
+    aws.serve({ stacks: { app, child: { template: { Outputs: { A: { Value: { Ref: 'Gone' } } } } } } });
+    const { status, stderr } = await command(['app', '--nested', '--strict']);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('Child: Outputs.A.Value')]);
+  });
+
   test('a template alone makes no call', async () => {
     const { calls } = aws.serve({});
     const { status } = await commandOn(orders.template);

@@ -17,7 +17,7 @@ beforeEach(() => aws.serve({ stacks: { app: orders } }));
 test('a terminal shows progress, clears it, and gets a summary in colour; the data stays plain', async () => {
   const { stdout, stderr } = await inTerminal(['app', '--select', 'Outputs.Stage.Value']);
   expect(stderr).toMatch(/Reading AWS: \d+ of \d+ calls/);
-  expect(stderr.split(CLEAR_LINE).at(-1)).toContain(`${YELLOW}1 unresolved`);
+  expect(stderr.split(CLEAR_LINE).at(-1)).toContain(`${YELLOW}1 unresolved\x1b[0m outside the selection`);
   expect(stdout).toBe('prod\n');
 });
 

@@ -6,6 +6,7 @@ const FLAGS: [option: string, flag: string][] = [
   ['in `parameters`', 'with --parameter'],
   ['in `attributes`', 'with --attribute'],
   ['set `revealSecrets`', 'pass --reveal-secrets'],
+  ["; pass a file's contents, not its path", ''],
   ['its `stackName`', 'its name'],
   ['`stackName`', "a stack's name"],
   ['`template`', '--template'],
@@ -36,7 +37,7 @@ export function inFlags(message: string): string {
 export function explain(error: unknown, templateFile?: string): string {
   if (!(error instanceof CfnEvaluateError)) return error instanceof Error ? error.message : String(error);
   if (error.code === 'INVALID_TEMPLATE' && templateFile) {
-    return `${nameOf(templateFile)}: ${error.message}`;
+    return `${nameOf(templateFile)}: ${inFlags(error.message)}`;
   }
   const remedy = error.code === 'AWS_ERROR' && REMEDIES.find(([cause]) => cause.test(String(error.cause)))?.[1];
   return remedy ? `${error.message.replace(/\.$/, '')}; ${remedy}` : inFlags(error.message);

@@ -65,9 +65,10 @@ export function summaryLines(stacks: NamedStack[], { calls, timeMs }: Stats, onl
   const resolved = sum(stacks.map(([, it]) => it.stats.resolved));
   const unresolved = sum(stacks.map(([, it]) => it.unresolved.length));
   const left = unresolved === 0 ? paint('green', 'none unresolved') : paint('yellow', `${unresolved} unresolved`);
+  const elsewhere = unresolved > 0 && only?.length === 0 ? ' outside the selection' : '';
   const cost = `${counted(stacks.length, 'stack')}, ${counted(sum(Object.values(calls)), 'AWS call')}, ${Math.round(timeMs)} ms`;
   return [
-    `${paint('bold', `${counted(resolved, 'expression')} resolved`)}, ${left} ${paint('dim', `(${cost})`)}`,
+    `${paint('bold', `${counted(resolved, 'expression')} resolved`)}, ${left}${elsewhere} ${paint('dim', `(${cost})`)}`,
     ...causes(stacks, only && new Set(only)),
   ];
 }
