@@ -1,14 +1,12 @@
 // Builds what is out of date: the dependencies, the addon, the TypeScript layer and index.d.ts.
-// Flags: --debug for a quick, slow addon; --target TRIPLE; --no-addon to keep the binaries in native/.
+// --debug gives a quick, slow addon.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { binOf, npm, root, run } from './lib/run.mjs';
 
-const { values: flags } = parseArgs({
-  options: { debug: { type: 'boolean' }, target: { type: 'string' }, 'no-addon': { type: 'boolean' } },
-});
+const { values: flags } = parseArgs({ options: { debug: { type: 'boolean' } } });
 
 // `npm pack` prints the tarball's name on standard output, so nothing else may.
 /** @type {import('node:child_process').SpawnSyncOptions} */
@@ -55,16 +53,14 @@ if (process.env.npm_lifecycle_event !== 'prepare' || !existsSync(join(root, 'nod
   if (!isCurrent) npm(['ci', '--ignore-scripts', '--include=dev', '--loglevel=error'], toStderr);
 }
 
-if (!flags['no-addon']) {
-  const inputs = ['Cargo.toml', 'Cargo.lock', 'build.rs', 'src'];
-  whenStale({ name: 'addon', inputs, settings: flags, output: 'native/binding.js' }, () => {
-    console.error('Building the addon. The first time, this takes some minutes.');
-    run('cargo', ['--version'], toStderr);
-    const options = [flags.debug ? [] : '--release', flags.target ? ['--target', flags.target] : []].flat();
-    const names = ['--output-dir', 'native', '--js', 'binding.js', '--dts', 'binding.d.ts'];
-    tool('@napi-rs/cli', 'napi', ['build', '--platform', '--features', 'node', ...names, ...options]);
-  });
-}
+const crate = ['Cargo.toml', 'Cargo.lock', 'build.rs', 'src'];
+whenStale({ name: 'addon', inputs: crate, settings: flags, output: 'native/binding.js' }, () => {
+  console.error('Building the addon, which needs Rust. The first time, this takes some minutes.');
+  run('cargo', ['--version'], toStderr);
+  const profile = flags.debug ? [] : ['--release'];
+  const names = ['--output-dir', 'native', '--js', 'binding.js', '--dts', 'binding.d.ts'];
+  tool('@napi-rs/cli', 'napi', ['build', '--platform', '--features', 'node', ...names, ...profile]);
+});
 
 whenStale({ name: 'lib', inputs: ['lib', 'tsconfig.json', 'native/binding.d.ts'], output: 'dist/index.js' }, () => {
   rmSync(join(root, 'dist'), { recursive: true, force: true });

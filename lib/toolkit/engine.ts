@@ -9,6 +9,8 @@ import { keepingErrors } from '../thrown';
 import { parseIntrinsic } from './intrinsic';
 import type { EvaluateCloudFormationTemplateProps, NestedStackTemplates, ToolkitTemplate } from './types';
 
+type Host = ReturnType<typeof createHost>;
+
 /** A longer expression goes to another thread at once, so that it neither blocks this one nor crosses twice. */
 const LONGEST_SYNCHRONOUS = 4096;
 
@@ -18,8 +20,20 @@ function* nestedNamed(stacks: Record<string, NestedStackTemplates> = {}, id: str
   for (const stack of Object.values(stacks)) yield* nestedNamed(stack.nestedStackTemplates, id);
 }
 
+function hostFor({ sdk, lookups, nestedStacks }: EvaluateCloudFormationTemplateProps): Host {
+  // Two nested stacks of different parents may have one logical id.
+  const localTemplate = (logicalId: string, stackName: string): string | undefined => {
+    const namesakes = [...nestedNamed(nestedStacks, logicalId)];
+    const stack =
+      namesakes.find((it) => it.physicalName === stackName) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
+    return stack && encode(stack.generatedTemplate ?? {}, invalidTemplate);
+  };
+  return createHost({ sdk, lookups, localTemplate });
+}
+
 export class Engine {
   readonly template: ToolkitTemplate;
+  private readonly host: Host;
   private evaluator?: Evaluator;
   private hasTemplate = false;
 
@@ -28,6 +42,7 @@ export class Engine {
     nested?: Evaluator,
   ) {
     this.template = props.template ?? props.stackArtifact.template ?? {};
+    this.host = hostFor(props);
     this.evaluator = nested;
   }
 
@@ -61,22 +76,15 @@ export class Engine {
     payload = 'null',
     { rethrows = true, child = undefined as Evaluator | undefined } = {},
   ): Promise<T> {
-    const { sdk, lookups, nestedStacks } = this.props;
-    // Two nested stacks of different parents may have one logical id.
-    const localTemplate = (logicalId: string, stackName: string): string | undefined => {
-      const namesakes = [...nestedNamed(nestedStacks, logicalId)];
-      const stack =
-        namesakes.find((it) => it.physicalName === stackName) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
-      return stack && encode(stack.generatedTemplate ?? {}, invalidTemplate);
-    };
-    return keepingErrors(async () => {
-      const host = createHost({ sdk, lookups, localTemplate });
-      return decode<T>(await this.native().run(JSON.stringify(operation), payload, host, child), rethrows);
-    });
+    return keepingErrors(async () =>
+      decode<T>(await this.native().run(JSON.stringify(operation), payload, this.host, child), rethrows),
+    );
   }
 
   /** The value itself if every fact is cached; else a promise of it. */
   evaluate(expression: unknown): unknown {
+    // Most of what hotswap asks about is plain text. Only `{{` could start a dynamic reference in it.
+    if (typeof expression === 'string' && !expression.includes('{{')) return expression;
     // Hotswap erases old properties with keys whose value is `undefined`, which JSON would drop.
     const marked = markUndefined(expression, invalidTemplate, parseIntrinsic);
     const text = JSON.stringify(marked) ?? 'null';

@@ -34,6 +34,12 @@ impl Memory {
         self.blocked.clear();
     }
 
+    /// Call it before another expression, which has a budget of its own.
+    pub fn start_afresh(&mut self) {
+        self.blocked.clear();
+        self.spent = 0;
+    }
+
     /// Call it when the template has changed.
     pub fn forget_definitions(&mut self) {
         self.finished.clear();
@@ -96,7 +102,10 @@ impl Evaluator<'_> {
                 return Err(Stop::Blocked);
             }
         };
-        self.memory.finished.insert(key, (result.clone(), marks));
+        // What an exhausted budget cut short says nothing of the subject.
+        if !self.is_exhausted() {
+            self.memory.finished.insert(key, (result.clone(), marks));
+        }
         Ok(result?)
     }
 }

@@ -1,6 +1,6 @@
 //! The engine behind the toolkit's `EvaluateCloudFormationTemplate`: one stack, asked many small questions.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use tokio::sync::Semaphore;
 
@@ -53,6 +53,8 @@ struct Family {
 pub struct ToolkitStack {
     scope: Arc<Scope>,
     family: Arc<Family>,
+    /// What the answers that took no call have worked out.
+    memory: Arc<Mutex<Memory>>,
 }
 
 impl ToolkitStack {
@@ -63,11 +65,12 @@ impl ToolkitStack {
             Sharing::Nobody => cache::limit(CONCURRENCY),
         };
         let family = Family { known: RwLock::default(), pages: Arc::new(Cache::new(false)), limit, sharing };
-        Self { scope: Arc::new(scope), family: Arc::new(family) }
+        Self { scope: Arc::new(scope), family: Arc::new(family), memory: Arc::default() }
     }
 
     pub fn set_template(&mut self, text: String) {
         Arc::make_mut(&mut self.scope).template = Arc::new(Document::from_text(text));
+        self.memory = Arc::default();
     }
 
     fn source(&self, api: Arc<dyn Api>, meter: Arc<Meter>) -> Live {
@@ -114,7 +117,9 @@ impl ToolkitStack {
     /// The expression's value from what is known already, or `None` if that takes a call.
     pub fn evaluate_now(&self, expression: &Value) -> Option<Result<Value, Refusal>> {
         let known = self.family.known.read().unwrap_or_else(PoisonError::into_inner);
-        match Evaluator::attempt(&self.scope, &known, &mut Memory::default(), |it| it.strictly(expression)) {
+        let mut memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        memory.start_afresh();
+        match Evaluator::attempt(&self.scope, &known, &mut memory, |it| it.strictly(expression)) {
             Ok(result) => Some(result.ok()?.and_then(some_value).map_err(Refusal::Unresolved)),
             Err(error) => Some(Err(error.into())),
         }
@@ -143,7 +148,7 @@ impl ToolkitStack {
     /// The evaluator of a nested stack, which is passed `parameters`. It has no template yet.
     pub async fn nested(&self, api: Arc<dyn Api>, stack: &Text, parameters: &Value) -> Result<Self, Refusal> {
         let scope = self.solve(api, |it| it.toolkit_child(stack.clone(), parameters)).await?;
-        Ok(Self { scope: Arc::new(scope), family: Arc::clone(&self.family) })
+        Ok(Self { scope: Arc::new(scope), family: Arc::clone(&self.family), memory: Arc::default() })
     }
 
     /// The stack's resources, as [`Query::Resources`] gives them.
