@@ -10,7 +10,9 @@ type Message =
 export type HostContext = SdkContext & Pick<CommonOptions, 'credentials' | 'onProgress'>;
 
 export function isCredentials(value: unknown): value is AwsCredentials {
-  return isRecord(value) && typeof value.accessKeyId === 'string' && typeof value.secretAccessKey === 'string';
+  return (
+    isRecord(value) && [value.accessKeyId, value.secretAccessKey].every((it) => typeof it === 'string' && it !== '')
+  );
 }
 
 async function keysOf(credentials: HostContext['credentials']): Promise<object> {

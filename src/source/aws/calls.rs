@@ -17,6 +17,13 @@ fn required<T>(member: Option<T>) -> Result<T, Fault> {
     member.ok_or_else(|| Fault::malformed("the reply lacks a member that it must have"))
 }
 
+/// For a required member that is missing, the SDK makes up an empty string, or this status.
+const NO_STATUS: &str = "no value was set";
+
+fn named(member: Option<&str>) -> Result<Text, Fault> {
+    required(member.filter(|name| !name.is_empty() && *name != NO_STATUS).map(Text::from))
+}
+
 fn text(member: Option<String>) -> Option<Text> {
     member.map(Text::from)
 }
@@ -38,7 +45,7 @@ impl Client {
             Request::ListStackResources { stack_name, next_token } => {
                 let call = self.cloud_formation.list_stack_resources().stack_name(stack_name.as_str());
                 let output = Box::pin(call.set_next_token(token(next_token)).send()).await?;
-                reply.stack_resource_summaries = each(output.stack_resource_summaries, resource)?;
+                reply.stack_resource_summaries = each(Some(required(output.stack_resource_summaries)?), resource)?;
                 reply.next_token = text(output.next_token);
             }
             Request::GetTemplate { stack_name } => {
@@ -49,14 +56,13 @@ impl Client {
             Request::ListExports { next_token } => {
                 let output =
                     Box::pin(self.cloud_formation.list_exports().set_next_token(token(next_token)).send()).await?;
-                reply.exports =
-                    each(output.exports, |it| Ok(Export { name: required(text(it.name))?, value: text(it.value) }))?;
+                reply.exports = each(Some(required(output.exports)?), export)?;
                 reply.next_token = text(output.next_token);
             }
             Request::DescribeType { type_name } => {
                 let call =
                     self.cloud_formation.describe_type().r#type(RegistryType::Resource).type_name(type_name.as_str());
-                reply.schema = Box::pin(call.send()).await?.schema;
+                reply.schema = Some(required(Box::pin(call.send()).await?.schema)?);
             }
             Request::GetResource { type_name, identifier } => {
                 let call =
@@ -69,7 +75,10 @@ impl Client {
                 let call = self.cloud_control.list_resources().type_name(type_name.as_str());
                 let output = Box::pin(call.set_next_token(token(next_token)).send()).await?;
                 required(output.type_name.as_ref().map(drop).or(output.resource_descriptions.as_ref().map(drop)))?;
-                reply.resource_descriptions = each(output.resource_descriptions, |it| Ok(description(it)))?;
+                reply.resource_descriptions = each(output.resource_descriptions, |it| {
+                    required(it.identifier.as_ref())?;
+                    Ok(description(it))
+                })?;
                 reply.next_token = text(output.next_token);
             }
             Request::DescribeAvailabilityZones => return self.availability_zones(credentials).await,
@@ -91,7 +100,7 @@ impl Client {
 fn stack(stack: cloud_formation::Stack) -> Result<Stack, Fault> {
     Ok(Stack {
         stack_id: Some(required(text(stack.stack_id))?),
-        stack_status: Some(required(stack.stack_status)?.as_str().into()),
+        stack_status: Some(named(stack.stack_status.as_ref().map(|status| status.as_str()))?),
         notification_arns: stack.notification_arns.into_iter().flatten().map(Text::from).collect(),
         parameters: each(stack.parameters, |it| {
             let (parameter_value, resolved_value) = (text(it.parameter_value), text(it.resolved_value));
@@ -103,14 +112,16 @@ fn stack(stack: cloud_formation::Stack) -> Result<Stack, Fault> {
     })
 }
 
-/// The SDK fills a missing required member with an empty string.
+fn export(export: cloud_formation::Export) -> Result<Export, Fault> {
+    Ok(Export { name: required(text(export.name))?, value: Some(required(text(export.value))?) })
+}
+
 fn resource(summary: cloud_formation::StackResourceSummary) -> Result<ResourceSummary, Fault> {
-    let named = |member: Option<String>| required(text(member).filter(|name| !name.is_empty()));
     Ok(ResourceSummary {
-        logical_resource_id: named(summary.logical_resource_id)?,
+        logical_resource_id: named(summary.logical_resource_id.as_deref())?,
         physical_resource_id: text(summary.physical_resource_id),
-        resource_type: named(summary.resource_type)?,
-        resource_status: summary.resource_status.map(|status| status.as_str().into()),
+        resource_type: named(summary.resource_type.as_deref())?,
+        resource_status: Some(named(summary.resource_status.as_ref().map(|status| status.as_str()))?),
     })
 }
 

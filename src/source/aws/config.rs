@@ -9,7 +9,9 @@ use aws_config::{
 };
 use aws_types::os_shim_internal::{Env, Fs};
 
-use super::{Connections, MISSING_REGION, Provider, credentials::no_credentials, retry::Retries};
+use super::{
+    Connections, MISSING_REGION, Provider, credentials::no_credentials, failure::causes, retry::Retries, secrets,
+};
 use crate::{error::Failure, source::Role, template::Text};
 
 /// As many as the CDK toolkit makes.
@@ -17,13 +19,8 @@ const ATTEMPTS: u32 = 7;
 /// A Cloud Control handler can take many seconds.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
-const KEY_VARIABLES: [&str; 5] = [
-    "AWS_ACCESS_KEY_ID",
-    "AWS_SECRET_ACCESS_KEY",
-    "SECRET_ACCESS_KEY",
-    "AWS_SESSION_TOKEN",
-    "AWS_WEB_IDENTITY_TOKEN_FILE",
-];
+/// As variables. In lower case, they are the keys of a profile.
+const SECRETS: [&str; 4] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
 /// How to reach AWS.
 pub struct Settings {
@@ -65,18 +62,32 @@ impl Settings {
         }
     }
 
-    async fn profiles(&self) -> Option<ProfileSet> {
+    async fn profiles(&self) -> Result<ProfileSet, Failure> {
         let (environment, name) =
             (Env::from(self.environment.clone()), self.profile.as_ref().map(|it| it.to_string().into()));
-        aws_config::profile::load(&Fs::real(), &environment, &Default::default(), name).await.ok()
+        let profiles = aws_config::profile::load(&Fs::real(), &environment, &Default::default(), name).await;
+        profiles.map_err(|error| no_credentials(causes(&error)))
     }
 
+    /// The profiles, if `profile` names one. The SDK would pass over a missing one, to some other identity.
     async fn check_profile(&self) -> Result<Option<ProfileSet>, Failure> {
-        let Some(name) = &self.profile else { return Ok(None) };
-        let profiles = self.profiles().await.filter(|profiles| profiles.get_profile(name).is_some());
-        profiles
-            .map(Some)
-            .ok_or_else(|| no_credentials(format!("the profile '{name}' is not in the AWS configuration files")))
+        let has_keys = self.environment.contains_key("AWS_ACCESS_KEY_ID");
+        let variable = self.environment.get("AWS_PROFILE").filter(|name| !has_keys && *name != "default");
+        let Some(name) = self.profile.as_deref().or(variable.map(String::as_str)) else { return Ok(None) };
+        let profiles = self.profiles().await?;
+        if profiles.get_profile(name).is_none() {
+            return Err(no_credentials(format!("the profile '{name}' is not in the AWS configuration files")));
+        }
+        Ok(self.profile.is_some().then_some(profiles))
+    }
+
+    /// For a failure to assume a profile's role, which is signed with keys from the environment or the files.
+    pub(super) async fn without_secrets(&self, failure: Failure) -> Failure {
+        let profiles = self.profiles().await.ok();
+        let profiles = profiles.iter().flat_map(|set| set.profiles().filter_map(|name| set.get_profile(name)));
+        let in_files = profiles.flat_map(|it| SECRETS.iter().filter_map(|name| it.get(&name.to_lowercase())));
+        let in_environment = SECRETS.iter().filter_map(|name| self.environment.get(*name).map(String::as_str));
+        secrets::hide(failure, in_environment.chain(in_files))
     }
 
     /// The configuration whose provider gives the caller's credentials, and a role to assume with them.
@@ -93,7 +104,8 @@ impl Settings {
                 (Some("Environment"), Some(arn)) => {
                     role = Some(Role { arn: arn.into(), external_id: profiles.get("external_id").map(Text::from) });
                 }
-                _ => environment.retain(|name, _| !KEY_VARIABLES.contains(&name.as_str())),
+                _ => environment
+                    .retain(|name, _| !SECRETS.contains(&name.as_str()) && name != "AWS_WEB_IDENTITY_TOKEN_FILE"),
             }
             if !has_source || profiles.get("role_arn").is_none() {
                 environment.retain(|name, _| !name.starts_with("AWS_CONTAINER_"));
@@ -106,7 +118,7 @@ impl Settings {
     pub(super) async fn retries(&self) -> Retries {
         let attempts = match self.environment.get("AWS_MAX_ATTEMPTS") {
             Some(attempts) => attempts.parse().ok(),
-            None => self.profiles().await.and_then(|profiles| profiles.get("max_attempts")?.parse().ok()),
+            None => self.profiles().await.ok().and_then(|profiles| profiles.get("max_attempts")?.parse().ok()),
         };
         Retries::new(attempts.unwrap_or(ATTEMPTS), self.timeout.unwrap_or(TIMEOUT))
     }

@@ -1,4 +1,4 @@
-//! Credentials: where they come from, when they are renewed, and keeping them out of errors.
+//! Credentials: where they come from, and when they are renewed.
 
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -15,7 +15,7 @@ use serde::Deserialize;
 use super::{
     Settings,
     failure::{Fault, causes},
-    xml,
+    secrets, xml,
 };
 use crate::{
     error::Failure,
@@ -24,8 +24,6 @@ use crate::{
 
 /// Credentials are renewed this long before they expire.
 const MARGIN: Duration = Duration::from_secs(60);
-/// Anything shorter is a dummy, and would match ordinary words.
-const SHORTEST_SECRET: usize = 8;
 
 /// Credentials as a caller gives them.
 #[derive(Deserialize)]
@@ -79,8 +77,17 @@ impl Identity {
         self.fetch_unless(|latest| latest.expiry().is_none_or(|expiry| SystemTime::now() + MARGIN < expiry)).await
     }
 
+    /// `outcome`, but worth a retry if `used` had expired and others can be had. Credentials with no stated
+    /// expiry may have been replaced in their file or their provider.
+    pub(super) async fn renewing<T>(&self, used: &Credentials, outcome: Result<T, Fault>) -> Result<T, Fault> {
+        match outcome {
+            Err(fault) if fault.failure.is_expiry() && self.renew(used).await => Err(fault.retried()),
+            other => other,
+        }
+    }
+
     /// Whether other credentials than `refused` can be had.
-    pub(super) async fn renew(&self, refused: &Credentials) -> bool {
+    async fn renew(&self, refused: &Credentials) -> bool {
         let differs = |other: &Credentials| {
             (other.access_key_id(), other.session_token()) != (refused.access_key_id(), refused.session_token())
         };
@@ -106,23 +113,25 @@ impl Identity {
     fn fetch(&self) -> BoxFuture<'_, Result<Credentials, Fault>> {
         Box::pin(async move {
             match &self.origin {
-                Origin::Role { base, role, config } => assume(base.current().await?, role, config).await,
+                Origin::Role { base, role, config } => {
+                    let credentials = base.current().await?;
+                    base.renewing(&credentials, assume(credentials.clone(), role, config).await).await
+                }
                 Origin::Caller { settings, config } => match &settings.credentials {
-                    Some(provider) => Ok(from_keys(provider().await?)),
-                    None => from_chain(settings, config).await,
+                    Some(provider) => Ok(from_keys(provider().await.map_err(of_provider)?)),
+                    None => match from_chain(settings, config).await {
+                        Err(fault) => Err(Fault { failure: settings.without_secrets(fault.failure).await, ..fault }),
+                        credentials => credentials,
+                    },
                 },
             }
         })
     }
 
-    /// AWS quotes the request, session token and all, when a signature does not match.
-    pub(super) fn without_secrets(&self, mut failure: Failure) -> Failure {
-        for credentials in self.history().iter() {
-            let secrets = [credentials.secret_access_key(), credentials.access_key_id()].into_iter();
-            for secret in secrets.chain(credentials.session_token()).filter(|secret| secret.len() >= SHORTEST_SECRET) {
-                failure.message = failure.message.replace(secret, "(credential)");
-            }
-        }
+    pub(super) fn without_secrets(&self, failure: Failure) -> Failure {
+        let history = self.history().clone();
+        let keys = history.iter().flat_map(|it| [it.secret_access_key(), it.access_key_id()]);
+        let failure = secrets::hide(failure, keys.chain(history.iter().filter_map(Credentials::session_token)));
         match &self.origin {
             Origin::Role { base, .. } => base.without_secrets(failure),
             Origin::Caller { .. } => failure,
@@ -142,25 +151,43 @@ fn from_keys(keys: Keys) -> Credentials {
 
 async fn from_chain(settings: &Settings, config: &SdkConfig) -> Result<Credentials, Fault> {
     let (chain, role) = settings.load_chain(config.region().map(|region| region.as_ref().into())).await?;
-    let provider =
-        chain.credentials_provider().ok_or_else(|| no_credentials("no credentials were found".to_owned()))?;
+    let none = || match &settings.profile {
+        Some(name) => no_credentials(format!("the profile '{name}', or its source_profile, gives no credentials")),
+        None => no_credentials("no credentials were found".to_owned()),
+    };
+    let provider = chain.credentials_provider().ok_or_else(none)?;
     let credentials = provider.provide_credentials().await.map_err(|error| match error {
-        CredentialsError::CredentialsNotLoaded(_) => no_credentials("no credentials were found".to_owned()),
-        other => no_credentials(causes(&other)),
+        CredentialsError::CredentialsNotLoaded(_) => none(),
+        other => no_credentials(without_output(causes(&other))),
     })?;
     match role {
         Some(role) => {
-            assume(credentials, &role, config).await.map_err(|it| no_credentials(it.failure.to_string()).into())
+            assume(credentials, &role, config).await.map_err(|it| Fault { failure: of_provider(it.failure), ..it })
         }
         None => Ok(credentials),
     }
+}
+
+/// The SDK quotes what a `credential_process` printed, where that is not what it expects.
+fn without_output(mut message: String) -> String {
+    const UNREADABLE: &str = "could not parse response";
+    if let Some(at) = message.find(UNREADABLE) {
+        message.truncate(at + UNREADABLE.len());
+    }
+    message
+}
+
+/// Under its own code, a provider's `AccessDenied` would pass for a denied read, and be reported.
+fn of_provider(failure: Failure) -> Failure {
+    Failure { thrown: failure.thrown, ..no_credentials(failure.to_string()) }
 }
 
 async fn assume(base: Credentials, role: &Role, config: &SdkConfig) -> Result<Credentials, Fault> {
     let request =
         sts(&signed_by(config, base)).assume_role().role_arn(role.arn.as_str()).role_session_name("cfn-evaluate");
     let reply = request.set_external_id(role.external_id.as_ref().map(ToString::to_string)).send().await?;
-    let keys = reply.credentials.ok_or_else(|| Fault::malformed("the reply holds no credentials"))?;
+    let keys = reply.credentials.filter(|it| !it.access_key_id.is_empty() && !it.secret_access_key.is_empty());
+    let keys = keys.ok_or_else(|| Fault::malformed("the reply holds no credentials"))?;
     let expiry = SystemTime::try_from(keys.expiration).ok();
     Ok(Credentials::new(keys.access_key_id, keys.secret_access_key, Some(keys.session_token), expiry, "role"))
 }

@@ -7,6 +7,7 @@ mod ec2;
 mod failure;
 mod http;
 mod retry;
+mod secrets;
 mod xml;
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -92,11 +93,8 @@ impl Client {
         if let (Request::GetCallerIdentity, Some(role)) = (request, &route.role) {
             return self.reply_with_place(&role.arn);
         }
-        match self.retries.within_time(self.send(request, &credentials)).await {
-            // Credentials with no stated expiry may have been replaced in their file or their provider.
-            Err(fault) if fault.failure.is_expiry() && self.identity.renew(&credentials).await => Err(fault.retried()),
-            other => other,
-        }
+        let outcome = self.retries.within_time(self.send(request, &credentials)).await;
+        self.identity.renewing(&credentials, outcome).await
     }
 
     fn region(&self) -> &str {
