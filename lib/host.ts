@@ -32,10 +32,15 @@ async function answer(message: Message, context: HostContext): Promise<[value: u
   return [null];
 }
 
+/** The addon cannot read JSON that holds a lone surrogate. */
+function wellFormed(text: unknown): string | undefined {
+  return typeof text === 'string' ? text.replace(/\p{Surrogate}/gu, '\ufffd') : undefined;
+}
+
 function describe(error: unknown): { name: string; message: string } {
   try {
     const { name, message } = isRecord(error) ? error : { name: undefined, message: String(error) };
-    return { name: typeof name === 'string' ? name : 'Error', message: typeof message === 'string' ? message : '' };
+    return { name: wellFormed(name) ?? 'Error', message: wellFormed(message) ?? '' };
   } catch {
     return { name: 'Error', message: '' };
   }

@@ -14,6 +14,10 @@ const startStub = withMoreStubs();
 const CERTIFICATE = join(__dirname, 'fixtures', 'loopback-cert.pem');
 const tls = { cert: readFileSync(CERTIFICATE), key: readFileSync(join(__dirname, 'fixtures', 'loopback-key.pem')) };
 
+beforeEach(() => {
+  delete process.env.NODE_EXTRA_CA_CERTS;
+});
+
 /** Starts a stub, and sends the calls to it. */
 async function useServer(scheme) {
   const stub = await startStub(scheme === 'https' ? (listener) => https.createServer(tls, listener) : undefined);
@@ -21,13 +25,20 @@ async function useServer(scheme) {
   return { server: stub.server, port: stub.server.address().port, seen: stub.serve(everything()) };
 }
 
-/** A proxy that forwards to `port` on loopback, whatever it is asked for. `asked` has each request's headers. */
+/**
+ * A proxy that forwards to `port` on loopback, whatever it is asked for. `asked` has each request's headers,
+ * and `ports` those from which it connects.
+ */
 async function startProxy(port) {
-  const asked = [];
+  const [asked, ports] = [[], new Set()];
+  function createConnection() {
+    const socket = connect(port, '127.0.0.1', () => ports.add(socket.localPort));
+    return socket;
+  }
   const forward = (request, response) => {
     const { method, headers } = request;
     asked.push(headers);
-    const upstream = http.request({ host: '127.0.0.1', port, method, headers, agent: false }, (reply) =>
+    const upstream = http.request({ createConnection, method, headers }, (reply) =>
       reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
     );
     request.pipe(upstream).on('error', () => response.destroy());
@@ -35,7 +46,7 @@ async function startProxy(port) {
   const { server, url } = await startStub(() => http.createServer(forward));
   server.on('connect', ({ headers }, socket) => {
     asked.push(headers);
-    const upstream = connect(port, '127.0.0.1');
+    const upstream = createConnection();
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
     for (const [from, to] of [
       [socket, upstream],
@@ -45,7 +56,7 @@ async function startProxy(port) {
       from.pipe(to);
     }
   });
-  return { asked, url, server };
+  return { asked, ports, url, server };
 }
 
 describe('a server with a private certificate', () => {
@@ -53,7 +64,6 @@ describe('a server with a private certificate', () => {
     await useServer('https');
     process.env[name] = write(`${name}.pem`, `A comment\n${tls.cert}`);
     expect(await valuesOf()).toEqual(EVERYTHING);
-    delete process.env[name];
   });
 
   test('is refused otherwise', async () => {
@@ -74,6 +84,12 @@ describe('a server with a private certificate', () => {
     await useServer('https');
     process.env.AWS_CA_BUNDLE = bundle();
     expect(await errorOf()).toMatchObject({ code: 'AWS_ERROR', message: expect.stringContaining('AWS_CA_BUNDLE') });
+  });
+
+  test('is trusted in spite of a bad NODE_EXTRA_CA_CERTS', async () => {
+    await useServer('https');
+    Object.assign(process.env, { AWS_CA_BUNDLE: CERTIFICATE, NODE_EXTRA_CA_CERTS: write('extra.pem', 'nonsense') });
+    expect(await valuesOf()).toEqual(EVERYTHING);
   });
 
   test('is trusted once a bad bundle is mended', async () => {
@@ -99,15 +115,12 @@ describe.each([
   });
 
   async function isProxied(variables) {
-    let connections = 0;
-    server.on('connection', () => {
-      connections += 1;
-    });
+    const ways = new Set();
+    server.on('request', ({ socket }) => ways.add(proxy.ports.has(socket.remotePort)));
     Object.assign(process.env, variables);
     expect(await valuesOf()).toEqual(EVERYTHING);
-    // The proxy makes one connection for each request, so this tells that no call went round it.
-    expect([0, connections]).toContain(proxy.asked.length);
-    return proxy.asked.length > 0;
+    expect(ways.size).toBe(1);
+    return ways.has(true);
   }
 
   test.each([variable, variable.toLowerCase(), 'ALL_PROXY'])('go through %s', async (name) =>

@@ -1,3 +1,4 @@
+const { createServer } = require('node:http');
 const { everything, widgets } = require('./accounts');
 const {
   awsError,
@@ -12,9 +13,11 @@ const {
   valuesOf,
   withAws,
   withFiles,
+  withMoreStubs,
 } = require('./helpers');
 
 const { serve } = withAws();
+const startStub = withMoreStubs();
 const write = withFiles();
 const keys = (accessKeyId, more) => ({ accessKeyId, secretAccessKey: 'given-secret', ...more });
 const NO_CREDENTIALS = awsError('CredentialsProviderError');
@@ -65,6 +68,21 @@ describe('the standard chain', () => {
   });
 });
 
+test('container credentials serve the standard chain, but never a named profile', async () => {
+  const body = JSON.stringify({
+    AccessKeyId: 'TASK',
+    SecretAccessKey: 's',
+    Token: 't',
+    Expiration: '2120-01-01T00:00:00Z',
+  });
+  const { url } = await startStub(() => createServer((_, response) => response.end(body)));
+  process.env.AWS_CONTAINER_CREDENTIALS_FULL_URI = url;
+  unsetKeys();
+  expect(await signers()).toEqual(['TASK']);
+  configure('[profile dev]\nregion = eu-west-1');
+  await expectRefused({ profile: 'dev' }, 'gives no credentials');
+});
+
 describe('`profile`', () => {
   test('wins over keys in the environment and over AWS_PROFILE', async () => {
     configure(`[profile dev]\n${profileKeys('DEV')}[profile other]\n${profileKeys('OTHER')}`);
@@ -78,6 +96,11 @@ describe('`profile`', () => {
     ['is in a file that cannot be parsed', '[profile dev]\nregion', 'line 2'],
     ['names a missing source_profile', `[profile dev]\nrole_arn = ${ROLE}\nsource_profile = gone`, 'source_profile'],
     ['has a process that fails', '[profile dev]\ncredential_process = exit 3', 'exited'],
+    [
+      'has a source_profile that takes the environment',
+      `[profile dev]\nrole_arn = ${ROLE}\nsource_profile = base\n[profile base]\nrole_arn = ${ROLE}\ncredential_source = Environment`,
+      'environment',
+    ],
     ['comes from `aws login`', `[profile dev]\nlogin_session = ${ROLE}`, 'login'],
   ])('is an error, not another identity, if it %s', (_, config, text) => {
     configure(config);
@@ -113,6 +136,13 @@ describe('`profile`', () => {
     });
   });
 
+  test('with source_profile makes 3 attempts at its role, and sends no mfa_serial', async () => {
+    configure(`[profile dev]\nrole_arn = ${ROLE}\nmfa_serial = device\nsource_profile = dev\n${profileKeys('BASE')}`);
+    const { log } = serve(widgets(0), failing('AssumeRole', 'ServiceUnavailable'));
+    expect(await errorOf({ profile: 'dev' })).toMatchObject(NO_CREDENTIALS);
+    expect(log.map((call) => call.input.SerialNumber)).toEqual([undefined, undefined, undefined]);
+  });
+
   test('runs credential_process', async () => {
     const output = JSON.stringify({ Version: 1, AccessKeyId: 'PROCESS', SecretAccessKey: 'secret' });
     const script = write('process.js', `console.log(${JSON.stringify(output)})`);
@@ -144,7 +174,7 @@ describe('`credentials`', () => {
   });
 
   test('that throws is the cause of the error', async () => {
-    const thrown = new Error('the vault is locked');
+    const thrown = new Error('the vault is locked, and half a character follows: \ud800');
     serve(widgets(0));
     const error = await errorOf({ credentials: () => Promise.reject(thrown) });
     expect(error).toMatchObject({ code: 'AWS_ERROR', message: expect.stringContaining('the vault is locked') });

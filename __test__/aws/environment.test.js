@@ -1,16 +1,6 @@
 // Where calls go: the region and the endpoints.
 const { APIS, EVERYTHING, everything, widgets } = require('./accounts');
-const {
-  awsError,
-  errorOf,
-  evaluate,
-  keysIn,
-  profileKeys,
-  valuesOf,
-  withAws,
-  withFiles,
-  withMoreStubs,
-} = require('./helpers');
+const { errorOf, evaluate, keysIn, profileKeys, valuesOf, withAws, withFiles, withMoreStubs } = require('./helpers');
 
 const { serve, url } = withAws();
 const write = withFiles();
@@ -73,7 +63,7 @@ test.each(['AWS_ENDPOINT_URL', 'AWS_ENDPOINT_URL_EC2'])('%s that is no URL is an
   // With the proxy, even a fall-back to AWS's own endpoint would stay on loopback.
   Object.assign(process.env, { [name]: 'not a url', HTTPS_PROXY: url() });
   serve(everything());
-  expect(await errorOf()).toMatchObject(awsError('RequestError'));
+  expect(await errorOf()).toMatchObject({ code: 'AWS_ERROR', message: expect.stringMatching(/ur[il]/i) });
 });
 
 test.each(['AWS_RETRY_MODE', 'AWS_USE_FIPS_ENDPOINT', 'AWS_DEFAULTS_MODE', 'AWS_SDK_UA_APP_ID'])(

@@ -2,29 +2,37 @@ const { mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { evaluateTemplate } = require('../..');
+const { useLoopback } = require('../../scripts/lib/loopback.cjs');
 const { startStub } = require('../support/aws-stub');
-const { withStub } = require('../support/with-stub');
 const { outputs } = require('./accounts');
-
-/** As `withStub`, but `serve(account, behaviour)` takes a complete account, or a function that picks one. */
-function withAws() {
-  const { url, serve } = withStub();
-  return {
-    url,
-    serve: (account, behaviour) => serve(typeof account === 'function' ? account : () => account, undefined, behaviour),
-  };
-}
 
 /** Gives `start(createServer)`, which starts one more stub for the length of a test. */
 function withMoreStubs() {
-  const stubs = [];
+  const stops = [];
   afterEach(() => {
-    for (const stub of stubs.splice(0)) stub.stop();
+    for (const stop of stops.splice(0)) stop();
   });
   return async (createServer) => {
-    stubs.push(await startStub(createServer));
-    return stubs.at(-1);
+    const stub = await startStub(createServer);
+    stops.push(stub.stop);
+    // A server does not close a proxy's tunnels by itself.
+    stub.server.on('connection', (socket) => stops.push(() => socket.destroy()));
+    return stub;
   };
+}
+
+/**
+ * Points `process.env` at a new stub for each test, so that a late call of one that failed is not counted in
+ * the next. `serve(account, behaviour)` is the stub's own.
+ */
+function withAws() {
+  const start = withMoreStubs();
+  let stub;
+  beforeEach(async () => {
+    stub = await start();
+    useLoopback(stub.url);
+  });
+  return { url: () => stub.url, serve: (account, behaviour) => stub.serve(account, behaviour) };
 }
 
 const evaluate = (options) => evaluateTemplate({ stackName: 'app', ...options });

@@ -1,7 +1,19 @@
 const { createHash } = require('node:crypto');
+const { createServer } = require('node:net');
 const { SharedLookups } = require('../..');
 const { APIS, EVERYTHING, everything, widgets } = require('./accounts');
-const { awsError, errorOf, evaluate, failing, only, spoiling, valuesOf, withFiles, withAws } = require('./helpers');
+const {
+  awsError,
+  errorOf,
+  evaluate,
+  failing,
+  holding,
+  only,
+  spoiling,
+  valuesOf,
+  withFiles,
+  withAws,
+} = require('./helpers');
 
 const { serve } = withAws();
 const write = withFiles();
@@ -116,7 +128,9 @@ describe('waiting', () => {
     const times = [];
     const fault = (action) =>
       action === 'GetResource' && times.push(performance.now()) <= 12 ? 'ThrottlingException' : undefined;
-    serve(widgets(12), { fault, latencyMs: 100 });
+    const { send, full, release } = holding('GetResource', 12);
+    full.then(release);
+    serve(widgets(12), { fault, send, latencyMs: 100 });
     await evaluate({ lookupConcurrency: 12 });
     // Back-off alone would send all 12 again within 200 ms.
     expect(times.at(-1) - times[12]).toBeGreaterThan(600);
@@ -137,7 +151,7 @@ describe.each(APIS)('a lasting fault of %s', (api) => {
 });
 
 test('a port on which nothing listens is thrown as a NetworkError', async () => {
-  const server = require('node:net').createServer();
+  const server = createServer();
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   Object.assign(process.env, { AWS_ENDPOINT_URL: `http://127.0.0.1:${server.address().port}`, AWS_MAX_ATTEMPTS: '2' });
   await new Promise((resolve) => server.close(resolve));

@@ -82,15 +82,15 @@ impl Client {
 
     fn signed(&self, form: String, credentials: &Credentials) -> Result<HttpRequest, BoxError> {
         let (url, identity) = (format!("{}/", self.ec2_endpoint().trim_end_matches('/')), credentials.clone().into());
+        let mut request = HttpRequest::new(SdkBody::from(form.as_str()));
+        request.set_method("POST")?;
+        request.set_uri(url.as_str()).map_err(|_| "the endpoint of EC2 is not a valid URL")?;
+
         let signing = v4::SigningParams::builder().identity(&identity).region(self.region()).name("ec2");
         let signing = signing.time(SystemTime::now()).settings(SigningSettings::default()).build()?;
         let signable =
             SignableRequest::new("POST", &url, [CONTENT_TYPE].into_iter(), SignableBody::Bytes(form.as_bytes()))?;
         let (signature, _) = sign(signable, &signing.into())?.into_parts();
-
-        let mut request = HttpRequest::new(SdkBody::from(form));
-        request.set_method("POST")?;
-        request.set_uri(url)?;
         for (name, value) in signature.headers().chain([CONTENT_TYPE]) {
             request.headers_mut().try_insert(name.to_owned(), value.to_owned())?;
         }
