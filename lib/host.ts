@@ -10,7 +10,9 @@ type Message =
 export type HostContext = SdkContext & Pick<CommonOptions, 'credentials' | 'onProgress'>;
 
 export function isCredentials(value: unknown): value is AwsCredentials {
-  return isRecord(value) && typeof value.accessKeyId === 'string' && typeof value.secretAccessKey === 'string';
+  return (
+    isRecord(value) && [value.accessKeyId, value.secretAccessKey].every((it) => typeof it === 'string' && it !== '')
+  );
 }
 
 async function keysOf(credentials: HostContext['credentials']): Promise<object> {
@@ -30,10 +32,15 @@ async function answer(message: Message, context: HostContext): Promise<[value: u
   return [null];
 }
 
+/** The addon cannot read JSON that holds a lone surrogate. */
+function wellFormed(text: unknown): string | undefined {
+  return typeof text === 'string' ? text.replace(/\p{Surrogate}/gu, '\ufffd') : undefined;
+}
+
 function describe(error: unknown): { name: string; message: string } {
   try {
     const { name, message } = isRecord(error) ? error : { name: undefined, message: String(error) };
-    return { name: typeof name === 'string' ? name : 'Error', message: typeof message === 'string' ? message : '' };
+    return { name: wellFormed(name) ?? 'Error', message: wellFormed(message) ?? '' };
   } catch {
     return { name: 'Error', message: '' };
   }
