@@ -25,9 +25,9 @@ export async function wholeTemplate(name, stack) {
       inTurn: () => newPeer(template, sdk).evaluateCfnExpression(template.Resources),
       evaluateCfnExpression: () => evaluator().evaluateCfnExpression(template.Resources),
     },
-    { rounds: 101, warmUp: 20 },
+    { turns: 9 },
   );
-  const { floor } = await race({ floor: () => JSON.parse(JSON.stringify(template)) }, { rounds: 101, warmUp: 20 });
+  const { floor } = await race({ floor: () => JSON.parse(JSON.stringify(template)) }, { turns: 9 });
   const [count, peer] = [Object.keys(template.Resources).length, Math.min(atOnce, inTurn)];
   return {
     rows: Object.entries(ways).map(([way, ours]) => ({
@@ -64,7 +64,7 @@ export async function smallExpressions() {
       return evaluator.evaluateCfnExpression(expression);
     };
     // Milliseconds for a thousand are microseconds for one.
-    const times = await race({ ours: batch(ours), peer: batch(peer) }, { rounds: 41, warmUp: 10 });
+    const times = await race({ ours: batch(ours), peer: batch(peer) }, { turns: 7, untimed: 2, timed: 5 });
     rows.push({ work: `Warm evaluator: ${name}`, unit: 'µs', ...times, target: 1 });
   }
   return rows;

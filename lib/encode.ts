@@ -8,6 +8,8 @@ const UNDEFINED = 'cfn-evaluate:undefined';
 const MOST_LEVELS = 1000;
 const MOST_WEIGHT = 64 << 20;
 const VALUE_WEIGHT = 16;
+/** A cycle is looked for only below this depth, which real templates do not reach. */
+const USUAL_LEVELS = 24;
 
 export type Invalid = (problem: string) => CfnEvaluateError;
 export const invalidTemplate: Invalid = (problem) => new InvalidTemplateError(`Invalid template: ${problem}`);
@@ -17,34 +19,46 @@ export const invalidOptions: Invalid = (problem) => new InvalidOptionsError(`Inv
 class Survey {
   hasUndefined = false;
   private weight = 0;
-  private readonly ancestors: object[] = [];
+  private readonly deepAncestors: object[] = [];
 
   constructor(private readonly invalid: Invalid) {}
 
-  visit(value: unknown): void {
-    this.weight += typeof value === 'string' ? VALUE_WEIGHT + value.length : VALUE_WEIGHT;
-    if (this.weight > MOST_WEIGHT) throw new LimitExceededError('The input is larger than the limit');
-    if (value === undefined) this.hasUndefined = true;
-    else if (typeof value === 'bigint') throw this.invalid('it holds a BigInt; give such a number as a string');
-    else if (typeof value === 'number' && !Number.isFinite(value)) throw this.invalid(`it holds ${value}`);
-    else if (typeof value === 'object' && value !== null) this.enter(value);
+  visit(value: unknown, depth = 0): void {
+    if (typeof value === 'string') this.weight += VALUE_WEIGHT + value.length;
+    else if (typeof value === 'object' && value !== null) this.enter(value, depth);
+    else this.checkScalar(value);
   }
 
-  private enter(container: object): void {
-    // Scanned only at a depth that no real template has, so that a cycle is found before it weighs much.
-    if (this.ancestors.length > 32 && this.ancestors.includes(container)) throw this.invalid('it refers to itself');
-    if (this.ancestors.push(container) > MOST_LEVELS) {
-      throw new LimitExceededError(`The input is nested more than ${MOST_LEVELS} levels deep`);
-    }
+  private checkScalar(value: unknown): void {
+    this.weigh(VALUE_WEIGHT);
+    this.hasUndefined ||= value === undefined;
+    if (typeof value === 'bigint') throw this.invalid('it holds a BigInt; give such a number as a string');
+    if (typeof value === 'number' && !Number.isFinite(value)) throw this.invalid(`it holds ${value}`);
+  }
+
+  private weigh(weight: number): void {
+    this.weight += weight;
+    if (this.weight > MOST_WEIGHT) throw new LimitExceededError('The input is larger than the limit');
+  }
+
+  private enter(container: object, depth: number): void {
+    if (depth >= USUAL_LEVELS) this.checkDeep(container, depth);
     if (Array.isArray(container)) {
-      for (const item of container) this.visit(item);
+      for (let at = 0; at < container.length; at++) this.visit(container[at], depth + 1);
     } else {
       for (const key in container) {
         this.weight += key.length;
-        this.visit((container as Record<string, unknown>)[key]);
+        this.visit((container as Record<string, unknown>)[key], depth + 1);
       }
     }
-    this.ancestors.pop();
+    this.weigh(VALUE_WEIGHT);
+  }
+
+  private checkDeep(container: object, depth: number): void {
+    this.deepAncestors.length = depth - USUAL_LEVELS;
+    if (this.deepAncestors.includes(container)) throw this.invalid('it refers to itself');
+    if (depth >= MOST_LEVELS) throw new LimitExceededError(`The input is nested more than ${MOST_LEVELS} levels deep`);
+    this.deepAncestors.push(container);
   }
 }
 

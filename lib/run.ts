@@ -71,7 +71,8 @@ function describeCall(stacks: StackRequest[], options: CommonOptions, texts: str
 
 /** Rejects as soon as `signal` aborts, without waiting for the addon to stop. */
 function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined, cancel: () => void): Promise<T> {
-  if (!signal) return work;
+  // `cancel` is held to the end even with no signal: collecting what it calls would stop the work.
+  if (!signal) return work.finally(cancel);
   return new Promise((resolve, reject) => {
     const abort = (): void => {
       cancel();
@@ -90,7 +91,8 @@ export function run<Result>(stacks: StackRequest[], options: CommonOptions, star
     const canceller = new native.Canceller();
 
     const host = createHost(options);
-    const work = native.evaluate(request, texts, host, canceller, connections(), nativeLookups(options.lookups));
+    const pool = options.sdk ? undefined : connections();
+    const work = native.evaluate(request, texts, host, canceller, pool, nativeLookups(options.lookups));
     const { outcome, calls } = decode<{
       outcome: { result: Result; snapshot: Snapshot | null };
       calls: Stats['calls'];

@@ -12,6 +12,7 @@ use cfn_evaluate::{
     eval::{Reason, Scope},
     lookup::{Refusal, Sharing, ToolkitStack},
     source::snapshot::Snapshot,
+    template::Document,
 };
 use proptest::{prelude::*, sample::subsequence, test_runner::RngSeed};
 use serde_json::{Value as Json, json};
@@ -109,7 +110,7 @@ proptest! {
         template["Outputs"] = json!({ "Only": { "Value": expression } });
         let walked = result(&template, &Hidden::default());
         let mut stack = ToolkitStack::new(job("Resources: {}").unwrap().scope, Sharing::Nobody);
-        stack.set_template(template.to_string());
+        stack.set_template(Document::from_text(template.to_string()));
         match block_on(stack.evaluate(Account::of(generated::account()), &value(&expression))) {
             Ok(strict) => {
                 prop_assert!(!is_reported(&walked, "Only"));

@@ -17,4 +17,4 @@ globalThis.gc();
 const before = process.memoryUsage.rss();
 await evaluate();
 const megabytes = (process.resourceUsage().maxRSS * 1024 - before) / 1e6;
-console.log(JSON.stringify({ megabytes, ...(await race({ ms: evaluate }, { rounds: 31, warmUp: 10 })) }));
+console.log(JSON.stringify({ megabytes, ...(await race({ ms: evaluate }, { turns: 3 })) }));

@@ -4,6 +4,7 @@ import { decode } from '../decode';
 import { encode, invalidOptions, invalidTemplate, markUndefined, restoreUndefined } from '../encode';
 import { createHost } from '../host';
 import { type Evaluator, native } from '../native';
+import { isRecord } from '../objects';
 import { nativeLookups } from '../shared-lookups';
 import { keepingErrors } from '../thrown';
 import { parseIntrinsic } from './intrinsic';
@@ -87,6 +88,10 @@ export class Engine {
     if (typeof expression === 'string' && !expression.includes('{{')) return expression;
     // Hotswap erases old properties with keys whose value is `undefined`, which JSON would drop.
     const marked = markUndefined(expression, invalidTemplate, parseIntrinsic);
+    // The template, or its resources, would otherwise cross twice: as the expression and as its definitions.
+    if (isRecord(marked) && (marked === this.template || marked === this.template.Resources)) {
+      return this.run({ evaluateOwn: marked === this.template ? [] : ['Resources'] }, encode(this.template, invalidTemplate));
+    }
     const text = JSON.stringify(marked) ?? 'null';
     if (text.includes('"Ref"') || text.includes('"Fn::')) this.withTemplate();
     const answer = text.length <= LONGEST_SYNCHRONOUS ? this.native().evaluateNow(text) : null;

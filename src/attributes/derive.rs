@@ -3,7 +3,7 @@
 use ipnet::Ipv4Net;
 
 use super::{
-    Properties, Property, Subject,
+    Properties, Property, Subject, cut,
     rules::{Guard, Rule, TOOLKIT_FORMATS, Test, is_property, rules_for},
 };
 use crate::template::Text;
@@ -51,8 +51,8 @@ fn captures<'a>(rule: &Rule, id: &'a str) -> Option<Captures<'a>> {
 
 /// The text before the first `{variable}`, its name, and the text after it.
 fn next_variable(format: &'static str) -> Option<(&'static str, &'static str, &'static str)> {
-    let (literal, rest) = format.split_once('{')?;
-    let (name, after) = rest.split_once('}')?;
+    let (literal, rest) = cut(format, b'{')?;
+    let (name, after) = cut(rest, b'}')?;
     Some((literal, name, after))
 }
 

@@ -41,6 +41,12 @@ pub enum Property {
 /// Evaluates a deployed property. `Wait` is whatever the caller needs to stop and fetch.
 pub type Properties<'a, Wait> = dyn FnMut(&str) -> Result<Property, Wait> + 'a;
 
+/// `split_once` for the short texts of the tables, where setting up its searcher costs more than the search.
+fn cut(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == separator)?;
+    Some((text.get(..at)?, text.get(at + 1..)?))
+}
+
 pub fn is_custom(resource_type: &str) -> bool {
     resource_type.starts_with("Custom::") || resource_type == "AWS::CloudFormation::CustomResource"
 }

@@ -1,6 +1,6 @@
 //! What the registry schemas say of each type, from the table that `npm run generate` writes.
 
-use super::read_differs;
+use super::{cut, read_differs};
 use crate::template::Text;
 
 /// One line a type, sorted, with the fields of [`TypeInfo`] between tabs. It is searched where it lies.
@@ -30,11 +30,11 @@ impl TypeInfo {
         while !lines.is_empty() {
             let start = memchr::memrchr(b'\n', lines.as_bytes().get(..lines.len() / 2)?).map_or(0, |at| at + 1);
             let (before, rest) = lines.split_at_checked(start)?;
-            let (line, after) = rest.split_once('\n')?;
-            let (name, fields) = line.split_once('\t')?;
+            let (name, rest) = cut(rest, b'\t')?;
+            let (fields, after) = rest.split_at_checked(memchr::memchr(b'\n', rest.as_bytes())?)?;
             lines = match resource_type.cmp(name) {
                 std::cmp::Ordering::Less => before,
-                std::cmp::Ordering::Greater => after,
+                std::cmp::Ordering::Greater => after.get(1..)?,
                 std::cmp::Ordering::Equal => return Self::parse(fields),
             };
         }

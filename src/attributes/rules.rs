@@ -10,6 +10,8 @@
 
 use Test::{Absent, CanonicalCidr, Digits, HasCapital, IpAddress, NoCapital, NoColon, OneOf, Slashed, StartsWith};
 
+use super::cut;
+
 /// One row of the table.
 #[derive(Debug)]
 pub struct Rule {
@@ -60,7 +62,8 @@ impl Rule {
 
     /// Whether the row rests on the deployed template.
     pub fn needs_properties(&self) -> bool {
-        let in_format = self.format.split('{').skip(1);
+        let in_format =
+            std::iter::successors(cut(self.format, b'{'), |(_, rest)| cut(rest, b'{')).map(|(_, rest)| rest);
         in_format.chain(self.guards.iter().map(|(name, _)| *name)).any(is_property)
     }
 }

@@ -54,9 +54,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn eval(&mut self, expression: &Value) -> Step<Outcome> {
-        let may_report =
-            || expression.is_container() && !self.context.in_arguments && expression.has_dynamic_reference();
-        if !expression.has_expression() && !may_report() {
+        if !expression.is_container() || self.is_plain(expression) {
             return Ok(Outcome::Known(expression.clone()));
         }
         let outcome = self.deeper(|it| match (expression.as_list(), expression.as_function()) {
@@ -70,6 +68,11 @@ impl Evaluator<'_> {
         })
     }
 
+    /// Whether there is nothing in it to evaluate or to report.
+    fn is_plain(&self, value: &Value) -> bool {
+        !value.has_expression() && (self.context.in_arguments || !value.has_dynamic_reference())
+    }
+
     /// A list. It is cut short once `enough` items are surely there.
     pub(super) fn items(&mut self, items: &[Value], enough: usize) -> Step<Outcome> {
         let (mut members, mut present) = (Members::new(items.len()), 0);
@@ -77,7 +80,11 @@ impl Evaluator<'_> {
             if present >= enough && !members.is_residual {
                 break;
             }
-            let step = self.at(Segment::Index(index), |it| it.member(item));
+            let step = if self.is_plain(item) {
+                Ok(Outcome::Known(item.clone()))
+            } else {
+                self.at(Segment::Index(index), |it| it.member(item))
+            };
             match step {
                 Ok(Outcome::NoValue) => self.marks.vanished = true,
                 _ => present += 1,

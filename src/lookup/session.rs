@@ -1,6 +1,6 @@
 //! The driver: attempt, ask what is missing, and attempt again only what waited for each answer.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use foldhash::HashMap;
 use futures_util::{FutureExt, StreamExt, stream::FuturesUnordered};
@@ -26,12 +26,14 @@ pub(super) struct Session {
     in_flight: FuturesUnordered<BoxFuture<'static, Arrival>>,
     /// Each query in flight, with the pieces of work that wait for it.
     waiting: HashMap<Query, Vec<usize>>,
+    /// The pieces that are worth an attempt.
+    ready: BTreeSet<usize>,
 }
 
 impl Session {
     pub(super) fn new(source: Arc<dyn Source>, scope: Arc<Scope>, facts: Facts) -> Self {
-        let (memory, in_flight, waiting) = Default::default();
-        Self { scope, facts, memory, failed: None, source, in_flight, waiting }
+        let (memory, in_flight, waiting, ready) = Default::default();
+        Self { scope, facts, memory, failed: None, source, in_flight, waiting, ready }
     }
 
     /// Starts a query that is not answered yet, unless it is under way.
@@ -53,21 +55,25 @@ impl Session {
         attempt: impl Fn(&mut Evaluator<'_>, usize) -> Step<T>,
     ) -> Result<Vec<T>, Error> {
         let mut finished: Vec<Option<T>> = std::iter::repeat_with(|| None).take(count).collect();
-        let (mut ready, mut left): (Vec<usize>, _) = ((0..count).collect(), count);
-        loop {
-            for piece in ready {
-                let Some(slot @ None) = finished.get_mut(piece) else { continue };
-                match Evaluator::attempt(&self.scope, &self.facts, &mut self.memory, |it| attempt(it, piece))? {
-                    Ok(result) => (*slot, left) = (Some(result), left - 1),
-                    Err(needs) => needs.into_iter().for_each(|query| self.ask(query).push(piece)),
+        let mut left = count;
+        self.ready = (0..count).collect();
+        while left > 0 {
+            let Some(piece) = self.ready.pop_first() else {
+                self.receive().await?;
+                continue;
+            };
+            let Some(slot @ None) = finished.get_mut(piece) else { continue };
+            match Evaluator::attempt(&self.scope, &self.facts, &mut self.memory, |it| attempt(it, piece))? {
+                Ok(result) => (*slot, left) = (Some(result), left - 1),
+                Err(needs) => {
+                    needs.into_iter().for_each(|query| self.ask(query).push(piece));
+                    // This starts the calls now, and spares the later pieces a wait for what has come meanwhile.
+                    self.take_arrived()?;
                 }
             }
-            if left == 0 {
-                self.waiting.values_mut().for_each(Vec::clear);
-                return Ok(finished.into_iter().flatten().collect());
-            }
-            ready = self.receive().await?;
         }
+        self.waiting.values_mut().for_each(Vec::clear);
+        Ok(finished.into_iter().flatten().collect())
     }
 
     pub(super) async fn one<T>(&mut self, attempt: impl Fn(&mut Evaluator<'_>) -> Step<T>) -> Result<T, Error> {
@@ -92,21 +98,27 @@ impl Session {
         Ok(())
     }
 
-    /// Takes the next answer and any others that are there, and gives the pieces that waited for them.
-    async fn receive(&mut self) -> Result<Vec<usize>, Error> {
-        let mut arrival = Some(self.in_flight.next().await.ok_or_else(stalled)?);
-        let mut woken = Vec::new();
-        while let Some((query, answer)) = arrival {
-            let fact =
-                answer.and_then(|fact| self.admit(&query, fact)).inspect_err(|_| self.failed = Some(query.clone()))?;
-            woken.extend(self.waiting.remove(&query).unwrap_or_default());
-            self.facts.answers.insert(query, fact);
-            arrival = self.in_flight.next().now_or_never().flatten();
+    /// Waits for the next answer, and takes any others that are there.
+    async fn receive(&mut self) -> Result<(), Error> {
+        let arrival = self.in_flight.next().await.ok_or_else(stalled)?;
+        self.take(arrival)?;
+        self.take_arrived()
+    }
+
+    fn take_arrived(&mut self) -> Result<(), Error> {
+        while let Some(arrival) = self.in_flight.next().now_or_never().flatten() {
+            self.take(arrival)?;
         }
+        Ok(())
+    }
+
+    fn take(&mut self, (query, answer): Arrival) -> Result<(), Error> {
+        let fact =
+            answer.and_then(|fact| self.admit(&query, fact)).inspect_err(|_| self.failed = Some(query.clone()))?;
+        self.ready.extend(self.waiting.remove(&query).unwrap_or_default());
+        self.facts.answers.insert(query, fact);
         self.memory.forget_blocked();
-        woken.sort_unstable();
-        woken.dedup();
-        Ok(woken)
+        Ok(())
     }
 
     /// There is no evaluation without the stack itself and its resources.

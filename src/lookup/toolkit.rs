@@ -68,8 +68,8 @@ impl ToolkitStack {
         Self { scope: Arc::new(scope), family: Arc::new(family), memory: Arc::default() }
     }
 
-    pub fn set_template(&mut self, text: String) {
-        Arc::make_mut(&mut self.scope).template = Arc::new(Document::from_text(text));
+    pub fn set_template(&mut self, template: Document) {
+        Arc::make_mut(&mut self.scope).template = Arc::new(template);
         self.memory = Arc::default();
     }
 

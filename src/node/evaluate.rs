@@ -102,14 +102,14 @@ pub fn evaluate<'env>(
     texts: Vec<String>,
     #[napi(ts_arg_type = "(message: string) => Promise<string[]>")] callback: Callback,
     canceller: &Canceller,
-    connections: &Connections,
+    connections: Option<&Connections>,
     lookups: Option<&Lookups>,
 ) -> napi::Result<PromiseRaw<'env, String>> {
     let call = Call {
         texts,
         host: Host::new(callback),
         lookups: Lookups::sharing(lookups, false),
-        connections: connections.0.clone(),
+        connections: connections.map(|connections| connections.0.clone()).unwrap_or_default(),
     };
     let cancelled = Arc::clone(&canceller.0);
     env.spawn_future(async move {

@@ -42,7 +42,7 @@ impl Connections {
     }
 }
 
-/// Stops one evaluation.
+/// Stops one evaluation: when told to, or when the worker that holds it ends.
 #[napi]
 #[derive(Default)]
 pub struct Canceller(pub(super) Arc<Notify>);
@@ -57,5 +57,11 @@ impl Canceller {
     #[napi(catch_unwind)]
     pub fn cancel(&self) {
         self.0.notify_one();
+    }
+}
+
+impl Drop for Canceller {
+    fn drop(&mut self) {
+        self.cancel();
     }
 }

@@ -21,7 +21,7 @@ use crate::{
     lookup::{Evaluation, Live, Meter, ToolkitStack},
     place::Place,
     source::Source,
-    template::{self, Template, Text, Value},
+    template::{self, Document, Template, Text, Value},
 };
 
 #[derive(Deserialize)]
@@ -39,8 +39,15 @@ struct Props {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Operation {
     Evaluate,
-    Walk { unavailable_parameters: Value, concurrency: Option<usize> },
-    Nest { stack_name: Text },
+    /// The payload is the evaluator's own template, and the expression is the part of it at this path.
+    EvaluateOwn(Vec<Text>),
+    Walk {
+        unavailable_parameters: Value,
+        concurrency: Option<usize>,
+    },
+    Nest {
+        stack_name: Text,
+    },
     Identifier([Text; 3]),
     Resources,
 }
@@ -91,7 +98,7 @@ impl Evaluator {
 
     #[napi(catch_unwind)]
     pub fn set_template(&self, template: String) {
-        self.with(|stack| stack.as_mut().map(|stack| stack.set_template(template)));
+        self.with(|stack| stack.as_mut().map(|stack| stack.set_template(Document::from_text(template))));
     }
 
     /// The answer if every fact that it needs is cached; else `null`.
@@ -117,9 +124,14 @@ impl Evaluator {
         let (stack, child) = (self.with(|stack| stack.clone()), child.map(|child| Self(Arc::clone(&child.0))));
         let api = Arc::new(Host::new(callback));
         let work = async move {
-            let (stack, payload) = (stack.ok_or_else(not_set_up)?, template::read_serialized(&payload)?);
+            let (mut stack, payload) = (stack.ok_or_else(not_set_up)?, template::read_serialized(&payload)?);
             Ok(Outcome::Value(match decode(&operation)? {
                 Operation::Evaluate => stack.evaluate(api, &payload).await?,
+                Operation::EvaluateOwn(path) => {
+                    stack.set_template(Document::from_value(payload.clone()));
+                    let path: Vec<&str> = path.iter().map(Text::as_str).collect();
+                    stack.evaluate(api, payload.at(&path).unwrap_or(&Value::Null)).await?
+                }
                 Operation::Identifier(resource) => stack.identifier(api, &resource).await?,
                 Operation::Resources => stack.resources(api).await?,
                 Operation::Nest { stack_name } => {

@@ -1,10 +1,12 @@
 //! A template that is parsed only as far as it is asked about.
 
-use std::{ops::Range, sync::OnceLock};
+use std::{fmt, sync::OnceLock};
 
 use foldhash::HashMap;
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde::{
+    Deserializer,
+    de::{IgnoredAny, MapAccess, Visitor},
+};
 
 use super::{Template, Text, Value, json, number, read, syntax};
 use crate::error::Error;
@@ -30,39 +32,47 @@ struct Outline {
 
 #[derive(Debug)]
 struct Part {
-    bytes: Range<usize>,
+    /// Where its key ends in the text.
+    key_end: usize,
     value: OnceLock<Option<Value>>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct RawSections<'a> {
-    #[serde(borrow, default)]
-    resources: HashMap<Text, &'a RawValue>,
-    parameters: Option<&'a RawValue>,
-    mappings: Option<&'a RawValue>,
-    conditions: Option<&'a RawValue>,
-    outputs: Option<&'a RawValue>,
-    transform: Option<&'a RawValue>,
+/// The keys of a template and of its `Resources`, as slices of its text. One scan finds them all.
+#[derive(Default)]
+struct Keys<'a> {
+    sections: Vec<&'a str>,
+    resources: HashMap<&'a str, IgnoredAny>,
+}
+
+impl<'de> Visitor<'de> for Keys<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a template")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(section) = map.next_key()? {
+            self.sections.push(section);
+            match section {
+                "Resources" => self.resources = map.next_value()?,
+                _ => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(self)
+    }
 }
 
 impl Outline {
     fn of(text: &str) -> Option<Self> {
-        let raw: RawSections<'_> = serde_json::from_str(text).ok()?;
-        let part = |raw: &RawValue| {
-            let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
-            Part { bytes: start..start + raw.get().len(), value: OnceLock::new() }
+        let keys = serde_json::Deserializer::from_str(text).deserialize_map(Keys::default()).ok()?;
+        let part = |key: &str| {
+            let key_end = key.as_ptr().addr() - text.as_ptr().addr() + key.len();
+            (Text::from(key), Part { key_end, value: OnceLock::new() })
         };
-        let sections = [
-            ("Parameters", raw.parameters),
-            ("Mappings", raw.mappings),
-            ("Conditions", raw.conditions),
-            ("Outputs", raw.outputs),
-            ("Transform", raw.transform),
-        ];
         Some(Self {
-            sections: sections.into_iter().filter_map(|(name, raw)| Some((name.into(), part(raw?)))).collect(),
-            resources: raw.resources.into_iter().map(|(id, raw)| (id, part(raw))).collect(),
+            sections: keys.sections.into_iter().map(part).collect(),
+            resources: keys.resources.into_keys().map(part).collect(),
         })
     }
 }
@@ -117,7 +127,7 @@ impl Document {
     }
 
     fn parsed<'a>(&'a self, part: &'a Part) -> Option<&'a Value> {
-        part.value.get_or_init(|| json::parse(self.text.get(part.bytes.clone())?).ok()).as_ref()
+        part.value.get_or_init(|| json::parse_first(self.text.get(part.key_end..)?.split_once(':')?.1)).as_ref()
     }
 
     fn section(&self, name: &str) -> Option<&Value> {

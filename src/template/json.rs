@@ -31,6 +31,13 @@ pub fn parse(text: &str) -> Result<Value, Error> {
     })
 }
 
+/// Reads the value that `text` starts with.
+pub fn parse_first(text: &str) -> Option<Value> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    json.disable_recursion_limit();
+    Value::deserialize(&mut json).ok()
+}
+
 /// Reads JSON that may have comments.
 pub fn parse_commented(text: &str) -> Result<Value, Error> {
     parse(text).or_else(|strict| {

@@ -20,9 +20,10 @@ use aws_smithy_runtime_api::client::{
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 
 /// A pool of connections. It holds no credentials, so it may outlive an evaluation.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Connections(Arc<Pool>);
 
+#[derive(Default)]
 struct Pool {
     environment: HashMap<String, String>,
     connectors: Mutex<HashMap<(bool, Timeouts), SharedHttpConnector>>,
