@@ -38,7 +38,10 @@ export async function oneStack(stub) {
     return result;
   };
   const ours = counted('ours', async () => (await evaluateTemplate({ stackName: 'app', template })).template.Resources);
-  const times = await race({ ours, peer: counted('peer', () => peerResources(template, sdk)) }, { turns: 5, untimed: 0, timed: 1 });
+  const times = await race(
+    { ours, peer: counted('peer', () => peerResources(template, sdk)) },
+    { turns: 5, untimed: 0, timed: 1 },
+  );
   return [
     { work: '100 resources over the network: time', unit: 'ms', ...times, target: 4 },
     { work: '100 resources over the network: calls', unit: 'calls', ...calls, target: 5 },

@@ -90,7 +90,10 @@ export class Engine {
     const marked = markUndefined(expression, invalidTemplate, parseIntrinsic);
     // The template, or its resources, would otherwise cross twice: as the expression and as its definitions.
     if (isRecord(marked) && (marked === this.template || marked === this.template.Resources)) {
-      return this.run({ evaluateOwn: marked === this.template ? [] : ['Resources'] }, encode(this.template, invalidTemplate));
+      return this.run(
+        { evaluateOwn: marked === this.template ? [] : ['Resources'] },
+        encode(this.template, invalidTemplate),
+      );
     }
     const text = JSON.stringify(marked) ?? 'null';
     if (text.includes('"Ref"') || text.includes('"Fn::')) this.withTemplate();
