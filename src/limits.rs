@@ -14,6 +14,10 @@ pub const TEMPLATE_WEIGHT: usize = 32 * MIB;
 pub const LOOP_ITERATIONS: usize = 100_000;
 /// Bytes of one computed string.
 pub const VALUE_BYTES: usize = 4 * MIB;
+/// Variables in one `Fn::Sub`.
+pub const SUB_VARIABLES: usize = 100_000;
+/// Warnings about the text of one template. Later ones are left out.
+pub const TEXT_WARNINGS: usize = 100;
 /// The weight of all the values and reports that one stack's evaluation computes.
 pub const COMPUTED_WEIGHT: usize = 64 * MIB;
 /// Conditions and attributes that wait on each other, in one chain.

@@ -69,6 +69,17 @@ fn a_string_that_doubles_is_reported() {
 }
 
 #[test]
+fn a_sub_of_countless_variables_is_reported() {
+    assert_reported(&output(&json!({ "Fn::Sub": "${AWS::Region}".repeat(limits::SUB_VARIABLES + 1) }).to_string()));
+}
+
+#[test]
+fn warnings_about_the_text_stop_at_the_limit() {
+    let text = format!("Outputs:\n  O:\n{}", "  - 01\n  - 12345678901234567891\n".repeat(limits::TEXT_WARNINGS));
+    assert_eq!(cfn_evaluate::template::read_text(&text).unwrap().warnings.len(), limits::TEXT_WARNINGS);
+}
+
+#[test]
 fn many_uses_of_one_large_value_are_refused() {
     let uses = vec![json!({ "Fn::FindInMap": ["M", "k", "v"] }); 10_000];
     assert_thrown(

@@ -5,9 +5,12 @@ use super::{
     calls::{Readiness, Use},
     functions,
 };
-use crate::template::{
-    Text, Value,
-    syntax::{self, Piece},
+use crate::{
+    limits,
+    template::{
+        Text, Value,
+        syntax::{self, Piece},
+    },
 };
 
 impl Evaluator<'_> {
@@ -15,6 +18,9 @@ impl Evaluator<'_> {
         let Some((source, map)) = syntax::sub_arguments(arguments) else {
             return self.malformed(name, arguments, "a string, or an array of a string and a map");
         };
+        if source.len() > limits::SUB_VARIABLES && source.matches("${").nth(limits::SUB_VARIABLES).is_some() {
+            return Ok(self.fail(name, arguments.clone(), Reason::Limit("The number of variables")));
+        }
         let entries = map.map(Value::entries).unwrap_or_default();
         let steps: Vec<_> = entries
             .iter()

@@ -1,6 +1,7 @@
 //! What can be said of a number from its text.
 
 use super::Value;
+use crate::limits;
 
 pub fn is_integer(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text);
@@ -36,7 +37,7 @@ pub fn survives_javascript(value: &Value) -> bool {
 /// A warning for each integer in `value` that the result gives as a string.
 pub fn warn_of_unsafe_integers(value: &Value, warnings: &mut Vec<String>) {
     match value {
-        Value::Number(text) if is_unsafe_integer(text) => {
+        Value::Number(text) if is_unsafe_integer(text) && warnings.len() < limits::TEXT_WARNINGS => {
             warnings.push(format!("The integer {text:.40} is too large for JavaScript, so it is given as a string."));
         }
         Value::List(list) => list.iter().for_each(|item| warn_of_unsafe_integers(item, warnings)),

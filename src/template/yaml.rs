@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
             return text.into();
         }
         let (value, is_surprising) = yaml_scalar::read(text);
-        if is_surprising {
+        if is_surprising && self.warnings.len() < limits::TEXT_WARNINGS {
             let line = at.line();
             self.warnings
                 .push(format!("Line {line}: YAML 1.1 reads this value as a number; quote it to keep its text."));
