@@ -10,7 +10,7 @@ pub const SNAPSHOT_BYTES: usize = 16 * MIB;
 pub const NESTING: usize = 250;
 /// The [weight](crate::Value::weight) of a template once its aliases and loops are expanded.
 pub const TEMPLATE_WEIGHT: usize = 32 * MIB;
-/// Iterations of all the `Fn::ForEach` loops of one template.
+/// Iterations of all the `Fn::ForEach` loops of one section.
 pub const LOOP_ITERATIONS: usize = 100_000;
 /// Bytes of one computed string.
 pub const VALUE_BYTES: usize = 4 * MIB;

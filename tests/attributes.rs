@@ -92,6 +92,7 @@ fn an_identifier_names_one_resource_or_is_not_built() {
         ("Events::Rule", "placed", "EventBusName=orders", rule("111122223333:rule/orders/placed")),
         ("Events::Rule", "orders|placed", foreign_bus, rule("444455556666:rule/orders/placed")),
         ("Events::Rule", "orders|placed", "EventBusName=refunds", None),
+        ("Events::Rule", "orders|placed", "EventBusName=?", None),
         ("Scheduler::Schedule", "hourly", "", exact("hourly")),
         ("Scheduler::Schedule", "hourly", "GroupName=batch", None),
         ("EC2::EIP", "192.0.2.1", "", Some(Identifier::Listed)),

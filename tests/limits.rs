@@ -56,6 +56,15 @@ fn deeper_nesting_is_refused_in_every_syntax() {
     assert_thrown(&format!("Outputs:\n  a0: &a0 x\n{chain}"));
 }
 
+/// Found by fuzzing: a form feed hides the quote from YAML, so the text unwraps to itself.
+#[test]
+fn text_that_unwraps_without_end_is_refused() {
+    let wrapped: String = (0..3000).map(|level| format!("{}TemplateBody: |\n", " ".repeat(level))).collect();
+    for text in ["\u{c}\"", &wrapped] {
+        assert_eq!(run(text).unwrap_err().code(), "INVALID_TEMPLATE");
+    }
+}
+
 #[test]
 fn a_huge_text_and_an_alias_bomb_are_refused() {
     assert_thrown(&output(&format!(r#""{}""#, "x".repeat(limits::TEXT_BYTES))));

@@ -117,6 +117,12 @@ fn a_childs_attribute_is_given_under_its_logical_id() {
 }
 
 #[test]
+fn a_sam_application_is_a_nested_stack() {
+    let template = parent(&json!("a")).to_string().replace("CloudFormation::Stack", "Serverless::Application");
+    assert_eq!(childs_parameter(&json!("a"), Job { nested: true, ..job(&template).unwrap() }), "a");
+}
+
+#[test]
 fn a_child_that_is_gone_gets_a_warning_and_fails_nothing() {
     let mut data = account(&json!("a"));
     data["stacks"].as_object_mut().unwrap().remove("child");

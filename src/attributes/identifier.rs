@@ -119,7 +119,8 @@ fn rule_arn(subject: &Subject<'_>, declared_bus: &Property) -> Option<Text> {
     let bus = match (declared_bus, bus_in_id) {
         (Property::Text(declared), Some(bus)) if declared != bus && !declared.starts_with("arn:") => return None,
         (Property::Text(declared), _) => declared,
-        (_, bus) => bus.unwrap_or("default"),
+        (Property::Unknown, _) => return None,
+        (Property::Absent, bus) => bus.unwrap_or("default"),
     };
     let (prefix, bus) = match bus.split_once(":event-bus/") {
         Some((prefix, bus)) => (prefix.to_owned(), bus),

@@ -63,7 +63,11 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn argument(&mut self, expression: &Value, usage: Use) -> Step<Outcome> {
-        match self.within(Context { in_arguments: true, ..self.context }, |it| it.eval(expression))? {
+        let was_numeric = self.marks.numeric;
+        let outcome = self.within(Context { in_arguments: true, ..self.context }, |it| it.eval(expression));
+        // A number that is only read, as an index or a key, is not in the result.
+        self.marks.numeric &= was_numeric || usage == Use::Carried;
+        match outcome? {
             Outcome::Known(value) if usage == Use::Read && value.has_dynamic_reference() => {
                 self.report(DYNAMIC_REFERENCE, Reason::DynamicReference);
                 Ok(Outcome::Residual(value))

@@ -84,30 +84,11 @@ impl Expansion {
 }
 
 impl Evaluator<'_> {
-    /// `template` with its loops expanded, in the sections that may have them. A loop that cannot be stays.
-    pub fn expand_template(&mut self, template: &Value) -> Step<Value> {
-        let mut expansion = self.start_expansion();
-        let sections = template.entries().iter().map(|(name, section)| {
-            let may_loop = matches!(name.as_str(), "Conditions" | "Resources" | "Outputs");
-            Ok((name.clone(), if may_loop { self.expand_unbound(section, &mut expansion)? } else { section.clone() }))
-        });
-        let sections: Vec<Step<_>> = sections.collect();
-        Ok(Value::object(sections.into_iter().collect::<Step<_>>()?))
-    }
-
-    pub(super) fn expand_expression(&mut self, expression: &Value) -> Step<Value> {
-        let mut expansion = self.start_expansion();
-        self.expand_unbound(expression, &mut expansion)
-    }
-
-    fn start_expansion(&mut self) -> Expansion {
-        self.memory.failed_loops.clear();
-        Expansion { bindings: Vec::new(), iterations: limits::LOOP_ITERATIONS, weight: limits::TEMPLATE_WEIGHT }
-    }
-
-    /// Outside all loops, only a loop can fail, and it stays in place.
-    fn expand_unbound(&mut self, value: &Value, expansion: &mut Expansion) -> Step<Value> {
-        Ok(settle(self.expand(value, expansion))?.unwrap_or_else(|_| value.clone()))
+    /// `value` with its loops expanded. Only a loop can fail, and it stays in place.
+    pub fn expand_loops(&mut self, value: &Value) -> Step<Value> {
+        let mut expansion =
+            Expansion { bindings: Vec::new(), iterations: limits::LOOP_ITERATIONS, weight: limits::TEMPLATE_WEIGHT };
+        Ok(settle(self.expand(value, &mut expansion))?.unwrap_or_else(|_| value.clone()))
     }
 
     fn expand(&mut self, value: &Value, expansion: &mut Expansion) -> Resolved<Value> {
@@ -160,7 +141,7 @@ impl Evaluator<'_> {
                 // An inner loop may use the outer identifiers, so the outermost one stays, whole.
                 Err(reason) if !expansion.bindings.is_empty() => return Err(reason.into()),
                 Err(reason) => {
-                    self.memory.failed_loops.entry(key.clone()).or_insert(reason);
+                    self.memory.failed_loops.insert(key.clone(), reason);
                     expanded.push(key.clone(), value.clone());
                 }
             }

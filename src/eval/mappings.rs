@@ -1,11 +1,11 @@
 //! `Fn::FindInMap`.
 
 use super::{
-    Evaluator, Outcome, Reason, Resolved, Step,
+    Context, Evaluator, Outcome, Reason, Resolved, Step,
     calls::{Readiness, Use},
     functions, settle,
 };
-use crate::template::{Text, Value};
+use crate::template::{Text, Value, read_plain_scalar};
 
 const DEFAULT_VALUE: Text = Text::new_static("DefaultValue");
 
@@ -28,8 +28,7 @@ impl Evaluator<'_> {
             }
         };
         let (mut left, readiness) = self.arguments(name, keys, &[Use::Read; 3])?;
-        let context =
-            super::Context { off_the_record: self.context.off_the_record || self.marks.secret, ..self.context };
+        let context = Context { off_the_record: self.context.off_the_record || self.marks.secret, ..self.context };
         let found = match readiness {
             Readiness::Ready => settle(self.within(context, |it| it.mapping_entry(name, &left, default.is_some())))?,
             _ => Err(Reason::invalid(name, "a key is not known")),
@@ -56,10 +55,18 @@ impl Evaluator<'_> {
     fn mapping_entry(&mut self, function: &str, keys: &[Value], has_default: bool) -> Resolved<Option<Value>> {
         let keys = keys.iter().map(|key| functions::text(function, key)).collect::<Result<Vec<_>, _>>()?;
         let path: Vec<&str> = ["Mappings"].into_iter().chain(keys.iter().map(Text::as_str)).collect();
-        match self.definition(&path)? {
-            Some(value) => Ok(Some(value)),
-            None if has_default && self.definition(path.get(..2).unwrap_or_default())?.is_some() => Ok(None),
-            None => Err(Reason::NotInMap(keys.iter().map(|key| format!("[{key:.100}]")).collect()).into()),
+        if let Some(value) = self.definition(&path)? {
+            return Ok(Some(value));
         }
+        let map = if has_default { self.definition(path.get(..2).unwrap_or_default())? } else { None };
+        let (Some(map), [_, top, second]) = (map, keys.as_slice()) else {
+            return Err(Reason::NotInMap(keys.iter().map(|key| format!("[{key:.100}]")).collect()).into());
+        };
+        let (level, wanted) = map.get(top).map_or((&map, top), |inner| (inner, second));
+        // Unquoted, the key `True` or `010` may be the `true` or `8` that is wanted.
+        if level.entries().iter().any(|(key, _)| key != wanted && read_plain_scalar(key).to_string() == *wanted) {
+            return Err(Reason::uncertain(function, "a key that YAML may read as a boolean or a number").into());
+        }
+        Ok(None)
     }
 }

@@ -14,7 +14,7 @@ pub(super) enum Mention {
     Map(Option<Text>),
     /// An export by its name, or an output as `Stack.Output`.
     Published(Text),
-    /// A `Ref` or an `Fn::GetAtt` whose target is built.
+    /// A `Ref` or an `Fn::GetAtt` whose target is built, or a macro.
     Anything,
 }
 
@@ -30,7 +30,7 @@ pub(super) fn mentions(expression: &Value, found: &mut Vec<Mention>) {
             ("Fn::GetAtt", _, Some([Value::String(resource), Value::String(attribute)])) => {
                 found.push(Mention::Attribute(resource.clone(), attribute.clone()));
             }
-            ("Ref" | "Fn::GetAtt", ..) => found.push(Mention::Anything),
+            ("Ref" | "Fn::GetAtt" | syntax::TRANSFORM, ..) => found.push(Mention::Anything),
             ("Fn::ImportValue", Value::String(name), _) => found.push(Mention::Published(name.clone())),
             ("Fn::GetStackOutput", ..) => {
                 let [stack, output] =

@@ -5,18 +5,23 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{
-    Evaluator, Fallback, Memory, Outcome, Reason, Report, Resolved, Scope, Step, Stop, Supplied, View,
+    Context, Evaluator, Fallback, Memory, Outcome, Reason, Report, Resolved, Scope, Step, Stop, Supplied, View,
+    functions,
     mentions::{Mention, mentions},
     reason::Missing,
     resources::Resource,
+    secrecy::may_be_dynamic_reference,
     settle,
 };
 use crate::{
     attributes::NESTED_STACK,
     facts::{Fact, Query, TEMPLATE_BODY},
     limits, place,
-    template::{Document, Text, Value},
+    template::{Document, Text, Value, syntax},
 };
+
+/// SAM deploys it as a nested stack.
+const SAM_APPLICATION: &str = "AWS::Serverless::Application";
 
 /// A nested stack that the parent creates.
 pub struct NestedStack {
@@ -39,7 +44,7 @@ impl Evaluator<'_> {
         let mut memory = Memory::default();
         memory.spent = self.memory.spent + self.spent;
         let mut child = Evaluator::new(scope, self.facts, &mut memory);
-        child.context = super::Context { view: View::Given, ..self.context };
+        child.context = Context { view: View::Given, ..self.context };
         let result = work(&mut child);
         self.marks |= child.marks;
         self.spent += child.spent;
@@ -86,7 +91,7 @@ impl Evaluator<'_> {
         })?;
         let value = value.ok_or_else(missing)?;
         // An output is always text.
-        Ok(Some(super::functions::text("Fn::GetAtt", &value).map_or(value, Value::from)))
+        Ok(Some(functions::text("Fn::GetAtt", &value).map_or(value, Value::from)))
     }
 
     /// The nested stack with this logical id, unless its condition drops it.
@@ -114,8 +119,9 @@ impl Evaluator<'_> {
     /// The logical ids of a template's nested stacks.
     pub fn nested_stack_ids(template: &Value) -> Vec<Text> {
         let resources = template.get("Resources").map(Value::entries).unwrap_or_default().iter();
-        let nested =
-            resources.filter(|(_, it)| it.get("Type").and_then(Value::as_text).is_some_and(|it| it == NESTED_STACK));
+        let nested = resources.filter(|(_, it)| {
+            it.get("Type").and_then(Value::as_text).is_some_and(|it| it == NESTED_STACK || it == SAM_APPLICATION)
+        });
         nested.map(|(logical_id, _)| logical_id.clone()).collect()
     }
 
@@ -160,14 +166,14 @@ impl Evaluator<'_> {
         };
         let steps: Vec<_> = passed.entries().iter().map(&mut pass_named).collect();
         let parameters = steps.into_iter().filter_map(Result::transpose).collect::<Step<_>>()?;
-        let adds_entries = passed.entries().iter().find(|(key, _)| crate::template::syntax::adds_siblings(key));
+        let adds_entries = passed.entries().iter().find(|(key, _)| syntax::adds_siblings(key));
         let unknown = |(key, _): &(Text, Value)| Fallback::As(Supplied::Unknown(Reason::Unsupported(key.clone())));
         Ok((parameters, adds_entries.map_or(Fallback::Default, unknown)))
     }
 
     /// `None` is `AWS::NoValue`.
     fn pass_one(&mut self, expression: &Value) -> Step<Result<Option<Supplied>, Unpassed>> {
-        let context = super::Context { in_arguments: false, ..self.context };
+        let context = Context { in_arguments: false, ..self.context };
         let ((outcome, reports), marks) =
             self.isolated(|it| it.capturing(|it| it.within(context, |it| it.member(expression))));
         let (outcome, is_unreadable) = (outcome?, reports.iter().all(is_unreadable_attribute));
@@ -180,9 +186,7 @@ impl Evaluator<'_> {
             (_, Some(report)) if marks.unavailable => Supplied::Unavailable(Some(report.reason.to_string().into())),
             (outcome, Some(report)) => {
                 let left = outcome.into_expression();
-                if !marks.secret
-                    && !left.any_text(&|text| crate::template::syntax::dynamic_reference_start(text).is_some())
-                {
+                if !marks.secret && !may_be_dynamic_reference(&left) {
                     return Ok(Err(Unpassed { reason: report.reason.clone(), left: is_unreadable.then_some(left) }));
                 }
                 Supplied::Withheld

@@ -12,19 +12,14 @@ use super::{
 };
 use crate::{
     attributes::{self, NESTED_STACK, Secrecy},
-    facts::Gap,
+    facts::{Gap, Query},
     limits,
     template::{Text, Value, syntax},
 };
 
-/// Even the start of one counts: CDK builds them from pieces.
-fn starts_dynamic_reference(value: &Value) -> bool {
-    value.any_text(&|text| syntax::dynamic_reference_start(text).is_some())
-}
-
-/// A snapshot that was recorded with `revealSecrets` holds a value, but not what would tell that it is secret.
-fn is_unrecorded(reason: &Reason) -> bool {
-    matches!(reason, Reason::Lookup { gap: Gap::NotRecorded, .. })
+/// Even its pieces count, since functions build them.
+pub(super) fn may_be_dynamic_reference(value: &Value) -> bool {
+    ["{{", "resolve"].iter().all(|piece| value.any_text(&|text| text.contains(piece)))
 }
 
 fn any(steps: Vec<Step<bool>>) -> Step<bool> {
@@ -55,46 +50,71 @@ impl Evaluator<'_> {
         Ok(settle(verdict)?.map_or(true, |verdict| verdict == Value::Bool(true)))
     }
 
-    /// By the deployed property, or failing that by the given one.
     fn property_is_secret(&mut self, logical_id: &str, property: &str) -> Step<bool> {
-        let path = ["Resources", logical_id, "Properties", property];
-        match (settle(self.deployed_definition(&path))?, self.scope.template.at(&path)) {
-            (Ok(Some(deployed)), _) => self.in_view(View::Deployed, |it| it.holds_secret(&deployed)),
-            (Err(reason), _) if is_unrecorded(&reason) => Ok(true),
-            (_, Some(given)) => self.in_view(View::Given, |it| it.holds_secret(&given)),
-            _ => Ok(false),
+        match self.as_deployed(&["Resources", logical_id, "Properties", property])? {
+            Some((view, expression)) => self.in_view(view, |it| it.holds_secret(&expression)),
+            None => Ok(true),
         }
     }
 
-    /// By the nested stack's deployed template, and by what this stack passes to it.
+    /// The deployed definition or, failing that, the given one, with its view. `None` for a snapshot that was
+    /// recorded with `revealSecrets`: it holds a value, but not what would tell that it is secret.
+    fn as_deployed(&mut self, path: &[&str]) -> Step<Option<(View, Value)>> {
+        Ok(match settle(self.deployed_definition(path))? {
+            Ok(Some(deployed)) => Some((View::Deployed, deployed)),
+            Err(Reason::Lookup { gap: Gap::NotRecorded, .. }) => None,
+            _ => Some((View::Given, self.scope.template.at(path).unwrap_or_default())),
+        })
+    }
+
+    /// By the nested stack's deployed template, and by what this stack has passed to it.
     fn output_is_secret(&mut self, logical_id: &Text, output: &str) -> Step<bool> {
         let stack = settle(self.resource(logical_id).and_then(|resource| self.physical_id(&resource)))?;
         let Ok(stack) = stack else { return Ok(self.is_known_secret(format_args!("/{logical_id}.{output}"))) };
         if self.scope.depth >= limits::STACK_DEPTH {
             return Ok(true);
         }
-        let passed = settle(self.definition(&["Resources", logical_id, "Properties", "Parameters"]))?;
-        let passed = passed.ok().flatten().unwrap_or_default();
-        let verdicts: Vec<_> = passed.entries().iter().map(|(_, value)| self.holds_secret(value)).collect();
+        // `None` if the child's template cannot be had.
+        let draws_on_secret = |it: &mut Self, withheld, fallback| -> Step<Option<bool>> {
+            it.in_child(&it.scope.child(Some(stack.clone()), withheld, fallback), |child| {
+                match settle(child.deployed_definition(&["Outputs", output, "Value"]))? {
+                    Ok(value) => {
+                        child.in_view(View::Deployed, |it| it.holds_secret(&value.unwrap_or_default())).map(Some)
+                    }
+                    Err(Reason::Lookup { gap: Gap::NotRecorded, .. }) => Ok(Some(true)),
+                    Err(_) => Ok(None),
+                }
+            })
+        };
+        // Most outputs owe nothing to a parameter, and then this stack's own template is not needed.
+        if draws_on_secret(self, HashMap::default(), Fallback::As(Supplied::Withheld))? == Some(false) {
+            return Ok(false);
+        }
+        let Some((view, passed)) = self.as_deployed(&["Resources", logical_id, "Properties", "Parameters"])? else {
+            return Ok(true);
+        };
+        let verdicts: Vec<_> =
+            self.in_view(view, |it| passed.entries().iter().map(|entry| it.entry_holds_secret(entry)).collect());
         let mut withheld = HashMap::default();
-        for ((name, _), is_secret) in passed.entries().iter().zip(&verdicts) {
-            if let Ok(true) = is_secret {
-                withheld.insert(name.clone(), Supplied::Withheld);
+        for ((name, _), is_secret) in passed.entries().iter().zip(verdicts) {
+            match is_secret? {
+                // It stands for any number of parameters.
+                true if name.starts_with("Fn::") => return Ok(true),
+                true => drop(withheld.insert(name.clone(), Supplied::Withheld)),
+                false => {}
             }
         }
-        let child = self.scope.child(Some(stack), withheld, Fallback::Deployed);
-        let is_secret = self.in_child(&child, |it| {
-            it.in_view(View::Deployed, |it| match settle(it.deployed_definition(&["Outputs", output, "Value"]))? {
-                Ok(Some(value)) => it.holds_secret(&value),
-                other => Ok(other.is_err_and(|reason| is_unrecorded(&reason))),
-            })
-        });
-        any(verdicts).and(is_secret)
+        let is_passed_a_secret = !withheld.is_empty();
+        Ok(draws_on_secret(self, withheld, Fallback::Deployed)?.unwrap_or(is_passed_a_secret))
+    }
+
+    fn entry_holds_secret(&mut self, (key, value): &(Text, Value)) -> Step<bool> {
+        if key == syntax::TRANSFORM { Ok(true) } else { self.holds_secret(value) }
     }
 
     /// Whether any branch of `expression` draws on a secret, in the present view.
     pub(super) fn holds_secret(&mut self, expression: &Value) -> Step<bool> {
-        if starts_dynamic_reference(expression) {
+        if may_be_dynamic_reference(expression) {
             return Ok(true);
         }
         let mut found = Vec::new();
@@ -110,8 +130,9 @@ impl Evaluator<'_> {
             Mention::Name(name) => match self.declaration(name)? {
                 Some(declaration) => match self.supplied(name, true) {
                     Some(Supplied::Secret(_) | Supplied::Withheld) => true,
-                    Some(Supplied::Value(value)) if starts_dynamic_reference(value) => true,
-                    _ => declaration.no_echo || self.is_known_secret(format_args!(":{name}")),
+                    Some(Supplied::Value(value)) if may_be_dynamic_reference(value) => true,
+                    _ if declaration.no_echo || self.is_known_secret(format_args!(":{name}")) => true,
+                    _ => self.parameter_may_be_dynamic(name)?,
                 },
                 None => self.declared_type(name)?.is_some_and(|it| attributes::ref_is_secret(&it)),
             },
@@ -125,9 +146,21 @@ impl Evaluator<'_> {
                     View::Given => self.definition(&path)?,
                     View::Deployed => self.deployed_definition(&path)?,
                 };
-                maps.as_ref().is_some_and(starts_dynamic_reference)
+                maps.as_ref().is_some_and(may_be_dynamic_reference)
             }
         })
+    }
+
+    /// By its `Default`, and by its deployed value. What a parent passes is judged in the parent.
+    fn parameter_may_be_dynamic(&mut self, name: &Text) -> Resolved<bool> {
+        let path = ["Parameters", name, "Default"];
+        let default =
+            if self.context.view == View::Given { self.definition(&path) } else { self.deployed_definition(&path) }?;
+        let deployed = match self.scope.stack.clone().filter(|_| self.scope.depth == 0) {
+            Some(stack) => self.fact(Query::Stack(stack), &["Parameters", name, "Value"])?.ok().flatten(),
+            None => None,
+        };
+        Ok(default.iter().chain(&deployed).any(may_be_dynamic_reference))
     }
 
     /// Whether the app's secrets have this stack's name with `suffix`.

@@ -10,7 +10,7 @@ use crate::{
 impl Evaluator<'_> {
     /// `None` is `AWS::NoValue`.
     pub fn strictly(&mut self, expression: &Value) -> Step<Result<Option<Value>, Reason>> {
-        let expression = self.expand_expression(expression)?;
+        let expression = self.expand_loops(expression)?;
         settle(self.value_of(&expression))
     }
 

@@ -191,10 +191,13 @@ async fn prepare(session: &mut Session, job: &Job) -> Result<(Value, Vec<String>
         |root: &Value| Arc::new(Scope { template: Arc::new(Document::from_value(root.clone())), ..job.scope.clone() });
     let mut root = template::apply_overrides(&root, &job.overrides)?;
     session.scope = scope_of(&root);
-    if root.has_loop() {
-        root = session.one(|evaluator| evaluator.expand_template(&root)).await?;
-        session.scope = scope_of(&root);
-        session.memory.forget_definitions();
+    // A collection in the later two may depend on a condition that a loop gives.
+    for name in ["Conditions", "Resources", "Outputs"] {
+        if let Some(section) = root.get(name).filter(|section| section.has_loop()) {
+            root = root.with(name, &session.one(|evaluator| evaluator.expand_loops(section)).await?);
+            session.scope = scope_of(&root);
+            session.memory.forget_definitions();
+        }
     }
     Ok((root, warnings))
 }

@@ -14,3 +14,4 @@ pub use document::{ATTRIBUTE_OUTPUTS, Document};
 pub use overrides::{UNDEFINED, apply_overrides};
 pub use read::{Input, Template, read_serialized, read_text};
 pub use value::{Entries, Object, Text, Value};
+pub use yaml_scalar::read_plain_scalar;

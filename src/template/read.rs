@@ -33,7 +33,7 @@ impl Input {
                 let root = read_serialized(text)?;
                 match root.as_object() {
                     Some(sections) if sections.is_empty() => Ok(Template { root, warnings: Vec::new() }),
-                    _ => check(root, Vec::new(), None),
+                    _ => unwrap_and_check(root, Vec::new(), None),
                 }
             }
         }
@@ -51,6 +51,12 @@ pub fn read_serialized(text: &str) -> Result<Value, Error> {
 
 /// Reads JSON or YAML.
 pub fn read_text(text: &str) -> Result<Template, Error> {
+    parse(text, unwrap_and_check)
+}
+
+type Finish = fn(Value, Vec<String>, Option<&str>) -> Result<Template, Error>;
+
+fn parse(text: &str, finish: Finish) -> Result<Template, Error> {
     check_length(text)?;
     let text = text.trim_start_matches('\u{feff}');
     if text.contains('\0') {
@@ -61,7 +67,7 @@ pub fn read_text(text: &str) -> Result<Template, Error> {
     let root = if json::looks_like_json(text) { json::parse_commented(text) } else { yaml::parse(text, &mut warnings) };
     let root = root.map_err(|error| slip_behind(&error, text).unwrap_or(error))?;
     number::warn_of_unsafe_integers(&root, &mut warnings);
-    check(root, warnings, Some(text))
+    finish(root, warnings, Some(text))
 }
 
 /// A parser stops on the line of a common slip, or next to it, but does not name it.
@@ -90,16 +96,18 @@ fn check_length(text: &str) -> Result<(), Error> {
     if text.len() > limits::TEXT_BYTES { Err(Error::too_large("The template", limits::TEXT_BYTES)) } else { Ok(()) }
 }
 
-fn check(root: Value, warnings: Vec<String>, text: Option<&str>) -> Result<Template, Error> {
-    // `aws cloudformation get-template` wraps the template; with `--query TemplateBody` it quotes YAML.
-    match (root.get("TemplateBody").filter(|_| root.get("Resources").is_none()), &root) {
-        (Some(Value::String(body)), _) => return read_text(body),
-        (None, Value::String(body)) if text.is_some_and(|text| text.trim_start().starts_with('"')) => {
-            return read_text(body);
-        }
-        (Some(body), _) => return check(body.clone(), warnings, text),
-        _ => {}
+/// `aws cloudformation get-template` wraps the template; with `--query TemplateBody` it quotes YAML. Only one
+/// wrapper comes off, since text can be made to unwrap to itself.
+fn unwrap_and_check(root: Value, warnings: Vec<String>, text: Option<&str>) -> Result<Template, Error> {
+    let is_quoted = root.as_text().is_some() && text.is_some_and(|text| text.trim_start().starts_with('"'));
+    match root.get("TemplateBody").filter(|_| root.get("Resources").is_none()).or(is_quoted.then_some(&root)) {
+        Some(Value::String(body)) => parse(body, check),
+        Some(body) => check(body.clone(), warnings, text),
+        None => check(root, warnings, text),
     }
+}
+
+fn check(root: Value, warnings: Vec<String>, text: Option<&str>) -> Result<Template, Error> {
     if !root.entries().iter().any(|(key, _)| MAP_SECTIONS.contains(&key.as_str())) {
         let message = match root {
             Value::Null => "it is empty",

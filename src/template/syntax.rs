@@ -19,7 +19,7 @@ pub fn adds_siblings(key: &str) -> bool {
 }
 
 /// What follows the first `{{resolve:` in `text`. A space before `resolve` counts: sources differ on it.
-pub fn dynamic_reference_start(text: &str) -> Option<&str> {
+fn dynamic_reference_start(text: &str) -> Option<&str> {
     memchr::memchr_iter(b'{', text.as_bytes())
         .find_map(|at| text.get(at..)?.strip_prefix("{{")?.trim_start().strip_prefix("resolve:"))
 }

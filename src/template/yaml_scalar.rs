@@ -18,6 +18,11 @@ pub fn read(text: &str) -> (Value, bool) {
     }
 }
 
+/// What `text` is as an unquoted value.
+pub fn read_plain_scalar(text: &str) -> Value {
+    read(text).0
+}
+
 /// The number that `text` spells, as JSON.
 fn number(text: &str) -> Option<String> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
