@@ -3,21 +3,18 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { evaluateTemplate } from 'cfn-evaluate';
-import { run } from '../../scripts/lib/run.mjs';
+import { synthesize } from '../../scripts/lib/emulator.cjs';
 import { memorySdk } from './memory-sdk.mjs';
 import { newPeer } from './peer.mjs';
 
 /**
  * @param {string} app
- * @returns {any}
+ * @returns {Promise<any>}
  */
-function synthesize(app) {
+async function templateOf(app) {
   const directory = mkdtempSync(join(tmpdir(), 'cfn-evaluate-bench-'));
   try {
-    run(process.execPath, [`examples/apps/${app}.js`], {
-      env: { ...process.env, CDK_OUTDIR: directory },
-      stdio: 'ignore',
-    });
+    await synthesize(app, directory);
     const file = readdirSync(directory).find((name) => name.endsWith('.template.json'));
     return JSON.parse(readFileSync(join(directory, file), 'utf8'));
   } finally {
@@ -40,7 +37,7 @@ const PHYSICAL_IDS = {
  * @returns {Promise<import('./workload.mjs').Workload>}
  */
 export async function synthesized(app, copies) {
-  const { Resources: original } = synthesize(app);
+  const { Resources: original } = await templateOf(app);
   const ids = new RegExp(`"(${Object.keys(original).join('|')})"`, 'g');
   const copy = (_, at) => JSON.parse(JSON.stringify(original).replace(ids, `"$1x${at}"`));
   const template = { Resources: Object.assign({}, ...Array.from({ length: copies }, copy)) };

@@ -1,11 +1,17 @@
 // Names the construct behind each report.
 import { splitPath } from '../path';
-import type { StackEvaluation } from '../types/results';
+import type { EvaluatedTemplate, StackEvaluation } from '../types/results';
 
 /** The assembly's `aws:cdk:logicalId` entries of one stack. Those of its nested stacks are among them. */
 export type LogicalIdEntries = readonly { path: string; data?: unknown }[];
 
 const NESTED_STACK_RESOURCE = /\.NestedStack\/[^/]+\.NestedStackResource$/;
+
+/** The path that CDK writes into a resource's own metadata. */
+export function writtenPath(template: EvaluatedTemplate, section: string | undefined, id: string): string | undefined {
+  const written = section === 'Resources' && template.Resources?.[id]?.Metadata?.['aws:cdk:path'];
+  return typeof written === 'string' ? written : undefined;
+}
 
 /** Sets `constructPath` on each report that has one, in nested stacks too. */
 export function addConstructPaths(evaluation: StackEvaluation, entries: LogicalIdEntries = []): void {
@@ -16,10 +22,8 @@ export function addConstructPaths(evaluation: StackEvaluation, entries: LogicalI
   const own = all.filter(({ path }) => !prefixes.some((prefix) => path.startsWith(prefix)));
   const paths = new Map(own.map(({ path, logicalId }) => [logicalId, path]));
 
-  const pathOf = (section: string | undefined, id: string): string | undefined => {
-    const written = section === 'Resources' && evaluation.template.Resources?.[id]?.Metadata?.['aws:cdk:path'];
-    return typeof written === 'string' ? written : paths.get(id);
-  };
+  const pathOf = (section: string | undefined, id: string): string | undefined =>
+    writtenPath(evaluation.template, section, id) ?? paths.get(id);
   for (const report of evaluation.unresolved) {
     const [section, id = ''] = splitPath(report.path);
     const constructPath = pathOf(section, id);

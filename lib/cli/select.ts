@@ -47,11 +47,10 @@ export function select(root: StackEvaluation, fullPath: string): Selection & { r
     throw missing(id, 'the list of nested stacks', Object.keys(parent.nestedStacks));
   }, root);
   const keys = splitPath(path);
-  return { ...selectIn(stack, path), reports: stack.unresolved.filter((report) => bearsOn(keys, report)) };
+  return { ...selectIn(stack, keys), reports: stack.unresolved.filter((report) => bearsOn(keys, report)) };
 }
 
-function selectIn({ template, unresolved }: StackEvaluation, path: string): Selection {
-  const keys = splitPath(path);
+function selectIn({ template, unresolved }: StackEvaluation, keys: string[]): Selection {
   // Whether such a resource or output exists is not known.
   const doubtful = unresolved.filter((it) => it.intrinsic === 'Condition').map((it) => splitPath(it.path));
   const isDoubtful = ([section, id]: string[]): boolean =>
@@ -65,14 +64,15 @@ function selectIn({ template, unresolved }: StackEvaluation, path: string): Sele
     if (!members.includes(key)) throw missing(key, keys.slice(0, depth).join('.') || 'the template', members);
     value = (value as Record<string, unknown>)[key];
   }
-  if (!isRecord(value) || parseIntrinsic(value))
-    return { value, isResolved: !holdsExpression(value) && !isDoubtful(keys) };
+  const isResolved = !holdsExpression(value) && !isDoubtful(keys);
+  if (!isRecord(value) || parseIntrinsic(value)) return { value, isResolved };
 
+  const isOutputs = keys.length === 1 && keys[0] === 'Outputs';
   const members = Object.entries(value).map(([name, member]): [string, unknown] => [
     name,
-    path === 'Outputs' && isRecord(member) ? member.Value : member,
+    isOutputs && isRecord(member) ? member.Value : member,
   ]);
   const isKnown = ([name, member]: [string, unknown]): boolean =>
     !name.startsWith('Fn::') && !holdsExpression(member) && !isDoubtful([...keys, name]);
-  return { value, isResolved: !holdsExpression(value) && !isDoubtful(keys), variables: members.filter(isKnown) };
+  return { value, isResolved, variables: members.filter(isKnown) };
 }

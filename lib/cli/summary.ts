@@ -1,4 +1,5 @@
 // How much was resolved, and what was not, by cause.
+import { writtenPath } from '../app/construct-paths';
 import { splitPath } from '../path';
 import type { ReportCode, StackEvaluation, Stats, UnresolvedExpression } from '../types/results';
 import { inFlags } from './advice';
@@ -21,9 +22,8 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 
 function place([name, { template }]: NamedStack, { path, constructPath }: UnresolvedExpression): string {
   const [section, id = '', ...inner] = splitPath(path);
-  const written = section === 'Resources' ? template.Resources?.[id]?.Metadata?.['aws:cdk:path'] : undefined;
-  const construct = constructPath ?? written;
-  if (typeof construct !== 'string') return printable(name ? `${name}: ${path}` : path);
+  const construct = constructPath ?? writtenPath(template, section, id);
+  if (construct === undefined) return printable(name ? `${name}: ${path}` : path);
   return `${printable(construct)} ${paint('dim', printable(inner.join('.')))}`;
 }
 
