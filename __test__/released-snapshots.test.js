@@ -1,13 +1,16 @@
 // Snapshots as users have them: each was recorded by a release, and must replay to the values that it gave then.
 const { mkdtempSync, readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
-const { evaluateApp, evaluateTemplate } = require('..');
+const library = require('..');
+const { originNames } = require('./support/pinned-diff');
 const { withScratch } = require('./support/scratch');
 
 const scratch = withScratch();
 const fixtures = join(__dirname, '..', 'tests', 'fixtures');
 const readJson = (...path) => JSON.parse(readFileSync(join(fixtures, ...path), 'utf8'));
-const recordings = readdirSync(join(fixtures, 'snapshots-v1')).flatMap((file) => readJson('snapshots-v1', file));
+const recordings = ['snapshots-v1', 'snapshots-v1-166dea6'].flatMap((folder) =>
+  readdirSync(join(fixtures, folder)).flatMap((file) => readJson(folder, file)),
+);
 
 /**
  * The recorded results that were wrong, as `{ name, reason, now }`. `now` maps a JSON pointer in the recording's
@@ -18,22 +21,58 @@ const corrections = readJson('corrections.json');
 const mapValues = (object, convert) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, convert(value)]));
 
-/** The part of a result that must not change. Wording may, and a later release may add keys. */
-function valuesOf({ template, unresolved, conditions, nestedStacks }) {
+// Each of these gives the part of a result that must not change. Wording may, and a later release may add keys.
+function valuesOfEvaluation({ template, unresolved, conditions, nestedStacks }) {
   return {
     template,
     unresolved: unresolved.map(({ path, intrinsic, code }) => ({ path, intrinsic, code })),
     conditions,
-    nestedStacks: mapValues(nestedStacks, valuesOf),
+    nestedStacks: mapValues(nestedStacks, valuesOfEvaluation),
   };
 }
 
-async function replay({ assembly, options, snapshot }) {
-  if (!assembly) return valuesOf(await evaluateTemplate({ ...options, snapshot }));
+function valuesOfResource({ action, type, constructPath, changes, stateful, retained }) {
+  const valuesOfChange = ({ path, before, after, replaces, causes }) => ({
+    path,
+    before,
+    after,
+    replaces,
+    causes: originNames(causes),
+  });
+  return { action, type, constructPath, changes: changes.map(valuesOfChange), stateful, retained };
+}
+
+function valuesOfDiff({ deployed, resources, outputs, problems, nestedStacks }) {
+  const values = {
+    deployed,
+    resources: mapValues(resources, valuesOfResource),
+    outputs,
+    problems: problems.map(({ code }) => code),
+    nestedStacks: mapValues(nestedStacks, valuesOfDiff),
+  };
+  return JSON.parse(JSON.stringify(values), (_, value) => (value?.$unknown ? { $unknown: value.$unknown } : value));
+}
+
+const VALUES_OF = {
+  evaluateTemplate: valuesOfEvaluation,
+  diffTemplate: valuesOfDiff,
+  evaluateApp: ({ stacks }) => ({ stacks: mapValues(stacks, valuesOfEvaluation) }),
+  diffApp: ({ stacks }) => ({ stacks: mapValues(stacks, valuesOfDiff) }),
+  evaluateEnvironment: ({ variables, unresolved }) => ({
+    variables,
+    unresolved: unresolved.map(({ name, path, code }) => ({ name, path, code })),
+  }),
+};
+
+function writeAssembly(files) {
   const directory = mkdtempSync(join(scratch.folder, 'assembly-'));
-  for (const [file, content] of Object.entries(assembly)) writeFileSync(join(directory, file), JSON.stringify(content));
-  const { stacks } = await evaluateApp({ ...options, assembly: directory, snapshot });
-  return { stacks: mapValues(stacks, valuesOf) };
+  for (const [file, content] of Object.entries(files)) writeFileSync(join(directory, file), JSON.stringify(content));
+  return directory;
+}
+
+async function replay({ assembly, call = assembly ? 'evaluateApp' : 'evaluateTemplate', options, snapshot }) {
+  const result = await library[call]({ ...options, snapshot, assembly: assembly && writeAssembly(assembly) });
+  return VALUES_OF[call](result);
 }
 
 function correctedResult({ name, result }) {

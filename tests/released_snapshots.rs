@@ -24,8 +24,10 @@ use support::{
 fn version_1_replays_to_the_same_values() {
     let corrections = suite::read_json(&suite::in_tests("fixtures/corrections.json"));
     let mut recordings = suite::read_cases("fixtures/snapshots-v1");
-    // An assembly is read in Node, so only Jest replays the recordings of apps.
-    recordings.retain(|(_, recording)| recording["assembly"].is_null());
+    recordings.extend(suite::read_cases("fixtures/snapshots-v1-166dea6"));
+    // An assembly is read in Node. Jest replays the recordings of apps, diffs and environments, and these as well.
+    let is_evaluation = |recording: &Json| recording["call"].as_str().is_none_or(|call| call == "evaluateTemplate");
+    recordings.retain(|(_, recording)| recording["assembly"].is_null() && is_evaluation(recording));
     suite::run(recordings, |recording| problems_of(recording, &corrected_result(recording, &corrections)));
 }
 

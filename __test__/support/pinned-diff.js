@@ -23,4 +23,4 @@ function pinnedDiff({ resources, outputs, problems, nestedStacks }) {
   return pinned;
 }
 
-module.exports = { pinnedDiff };
+module.exports = { originNames, pinnedDiff };
