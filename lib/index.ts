@@ -1,6 +1,7 @@
 export { diffTemplate, evaluateTemplate } from './api/entry';
 export { SharedLookups } from './api/shared-lookups';
 export type { CloudAssemblyLike } from './app/assembly';
+export type { DiffAppOptions } from './app/diff-app';
 export { diffApp, evaluateApp, evaluateEnvironment } from './app/entry';
 export type { EvaluateAppOptions, EvaluateAppResult } from './app/evaluate-app';
 export type { EvaluateEnvironmentOptions } from './app/evaluate-environment';

@@ -91,6 +91,9 @@ pub enum Fix {
     /// Record a snapshot.
     #[error("`record` makes one")]
     RecordSnapshot,
+    /// Record a snapshot in a diff, and not in an evaluation.
+    #[error("record it again with this diff")]
+    RecordDiff,
 }
 
 /// Why there is no result.
@@ -217,6 +220,10 @@ impl Error {
 
     pub(crate) fn lacking(problem: impl Into<String>, fix: Fix) -> Self {
         Self::Lacking { problem: problem.into(), fix }
+    }
+
+    pub(crate) fn no_result() -> Self {
+        Self::Internal("the walk gave no result".to_owned())
     }
 
     pub(crate) fn too_deep() -> Self {

@@ -60,7 +60,10 @@ mod template;
 #[allow(missing_docs, reason = "only `internals` exports any of it")]
 mod toolkit;
 
-pub use diff::{Action, Change, OutputDiff, Problem, ProblemCode, ResourceDiff, StackDiff};
+pub use diff::{
+    Action, Change, Fate, Incomplete, IncompleteCode, Loss, OutputDiff, Problem, ProblemCode, ResourceDiff,
+    SettingChange, StackDiff,
+};
 pub use driver::{
     AppDiff, AppEvaluation, AppStack, DroppedEntry, Evaluation, Options, Recorded, StackRequest, diff_app,
     diff_template, evaluate_app, evaluate_app_environment, evaluate_environment, evaluate_template,
@@ -72,7 +75,7 @@ pub use place::Place;
 pub use prepare::LocalTemplate;
 pub use report::{Audience, Code, Explained, Explanation, Origin, OriginKind, OriginSource, Report, Warning};
 pub use resource_types::Replaces;
-pub use stack::origins::Explain;
+pub use stack::{StackSettings, origins::Explain};
 pub use template::{Text, Value};
 
 /// What the project's own tests, fuzz targets and scripts reach past the facade. It may change in any release.

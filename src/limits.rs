@@ -26,6 +26,9 @@ pub const CHAIN_LENGTH: usize = 4_000;
 pub const CALL_DEPTH: usize = 40_000;
 /// Levels of origins under one expression. Dropping and serializing recurse this deep.
 pub const ORIGIN_DEPTH: usize = 200;
+/// Other top-level stacks that a change's causes are followed through. The diff of the last one tells the rest, and
+/// a chain of stacks would otherwise repeat itself in each.
+pub const CAUSE_STACKS: usize = 3;
 /// Levels of nested stacks.
 pub const STACK_DEPTH: usize = 32;
 /// The stacks of one call, nested ones included.

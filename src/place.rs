@@ -73,7 +73,7 @@ pub fn secrets_manager_host(region: &str, variant: EndpointVariant) -> String {
 }
 
 /// One account in one region.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Place {
     pub partition: Text,

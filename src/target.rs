@@ -1,5 +1,7 @@
 //! Finds the resource that a user means by a logical id or a construct path. It sees only a list of candidates.
 
+use indexmap::IndexSet;
+
 use crate::template::{Text, Value};
 
 /// An error lists this many of the resources that fit.
@@ -87,6 +89,22 @@ impl Candidate {
         }
     }
 
+    /// How `target` fits this resource or a construct above it, and the whole name of what fits.
+    fn fit_from_above(&self, target: &str) -> Option<(Fit, String)> {
+        let logical_path = self.logical_path();
+        let paths = [self.construct(), self.construct_path.as_deref(), Some(&logical_path)].into_iter().flatten();
+        let paths: Vec<String> = paths.map(|path| format!("/{path}/")).collect();
+        let part = format!("/{target}/");
+        if paths.iter().any(|path| path.starts_with(&part)) {
+            return Some((Fit::WholePath, target.to_owned()));
+        }
+        if self.logical_id == target {
+            return Some((Fit::LogicalId, logical_path));
+        }
+        let head = paths.iter().find_map(|path| path.split_once(&part))?.0;
+        Some((Fit::Tail, format!("{}/{target}", head.trim_start_matches('/'))))
+    }
+
     /// From 0 to 2. A name that holds the whole target is nearer than any that does not.
     fn nearness(&self, target: &str) -> f64 {
         // Comparing takes the product of the lengths.
@@ -119,6 +137,20 @@ pub fn find<'a>(target: &str, candidates: &'a [Candidate]) -> Result<&'a Candida
         [only] => Ok(only),
         [] => Err(Miss::NoFit { target: target.into(), nearest: distinct_names(&nearest(wanted, candidates)) }),
         several => Err(Miss::SeveralFit { target: target.into(), names: distinct_names(several) }),
+    }
+}
+
+/// The candidate that `target` names, or all that are under the one construct that it names.
+pub fn find_under<'a>(target: &str, candidates: &'a [Candidate]) -> Result<Vec<&'a Candidate>, Miss> {
+    let wanted = target.trim_matches('/');
+    let fits = candidates.iter().filter_map(|candidate| Some((candidate.fit_from_above(wanted)?, candidate)));
+    let best_fit = fits.clone().map(|((fit, _), _)| fit).min();
+    let (names, best): (IndexSet<String>, Vec<&Candidate>) =
+        fits.filter(|((fit, _), _)| Some(*fit) == best_fit).map(|((_, name), candidate)| (name, candidate)).unzip();
+    match names.len() {
+        1 => Ok(best),
+        0 => Err(Miss::NoFit { target: target.into(), nearest: Vec::new() }),
+        _ => Err(Miss::SeveralFit { target: target.into(), names: names.into_iter().collect() }),
     }
 }
 

@@ -113,6 +113,8 @@ function operations(account) {
       Selector: version && `:${version}`,
       Type: type,
       Value: type === 'SecureString' && !isDecrypted ? 'ciphertext' : text,
+      // A parameter with older versions was written after the stacks were deployed, and any other before.
+      LastModifiedDate: Date.parse(TIME) / 1000 + (older.length > 0 ? 3600 : -3600),
     };
   };
   const zones = account.availabilityZones ?? ['a', 'b', 'c'].map((z) => region + z);
@@ -129,6 +131,8 @@ function operations(account) {
             StackStatus: stack.status ?? 'CREATE_COMPLETE',
             CreationTime: TIME,
             NotificationARNs: stack.notificationArns ?? [],
+            Tags: Object.entries(stack.tags ?? {}).map(([Key, Value]) => ({ Key, Value })),
+            EnableTerminationProtection: stack.terminationProtection ?? false,
             Parameters: Object.entries(stack.parameters ?? {}).map(([key, p]) => ({
               ParameterKey: key,
               ParameterValue: masked(key) ? '****' : (p.value ?? p),

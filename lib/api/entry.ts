@@ -26,7 +26,7 @@ export async function evaluateTemplate(options: EvaluateTemplateOptions): Promis
  * @example
  * const { resources, problems } = await diffTemplate({ stackName: 'orders', template });
  *
- * @throws {@link CfnEvaluateError} if the input is bad or has a macro, or if the deployed stack cannot be read.
+ * @throws {@link CfnEvaluateError} if the input is bad, or if the deployed stack cannot be read.
  */
 export async function diffTemplate(options: EvaluateTemplateOptions): Promise<DiffTemplateResult> {
   const diffing: typeof Diffing = require('./diff-template');

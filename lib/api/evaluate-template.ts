@@ -1,10 +1,12 @@
+import { InvalidOptionsError } from '../errors';
 import { isRecord } from '../objects';
-import type { EvaluateTemplateOptions } from '../types/options';
+import type { CommonOptions, EvaluateTemplateOptions } from '../types/options';
 import type { EvaluateTemplateResult, StackEvaluation } from '../types/results';
 import { checkOptions, FLAG, type Rule } from './check-options';
 import type { StackRequest } from './request';
 import type { CommandFlags } from './review';
 import { type Outcome, runEvaluation } from './run';
+import type * as Files from './template-files';
 
 function isTemplate(template: unknown): boolean {
   if (typeof template === 'string') return true;
@@ -18,26 +20,41 @@ const RULES: Record<string, Rule> = {
     holds: (name) => typeof name === 'string' && /^[\w.:/-]+$/.test(name),
   },
   template: { expected: 'an object, or JSON or YAML text; decode a Buffer first', holds: isTemplate },
+  templatePath: { expected: "a file's path", holds: (path) => typeof path === 'string' && path !== '' },
   nested: FLAG,
 };
 
-/** Checks the options of a call about one stack, and gives that stack's part of them. */
-export function stackRequestOf(options: EvaluateTemplateOptions): StackRequest {
+/** The options of a call about one stack, checked, and with its files read. */
+export interface PreparedStack {
+  start: number;
+  request: StackRequest;
+  /** The template files that were read. */
+  files: string[];
+}
+
+export async function prepareStack(options: EvaluateTemplateOptions): Promise<PreparedStack> {
+  const start = performance.now();
   checkOptions(options, RULES);
   const { stackName, nested, parameters, unavailableParameters, attributes, physicalIds, overrides } = options;
-  const template = options.template === undefined ? undefined : { body: options.template };
-  return { stackName, template, nested, parameters, unavailableParameters, attributes, physicalIds, overrides };
+  const request = { stackName, nested, parameters, unavailableParameters, attributes, physicalIds, overrides };
+  const { template: body, templatePath } = options;
+  if (templatePath === undefined) {
+    return { start, request: { ...request, template: body === undefined ? undefined : { body } }, files: [] };
+  }
+  if (body !== undefined) throw new InvalidOptionsError('Pass `template` or `templatePath`, not both');
+  const { TemplateFiles }: typeof Files = require('./template-files');
+  const files = new TemplateFiles(options.signal);
+  return { start, request: { ...request, template: await files.read(templatePath) }, files: files.paths };
 }
 
 /** The outcome has one stack, whose id is empty. */
-export async function runTemplate(options: EvaluateTemplateOptions, command?: CommandFlags): Promise<Outcome> {
-  const start = performance.now();
-  return runEvaluation([stackRequestOf(options)], options, start, command);
+export function runTemplate(stack: PreparedStack, options: CommonOptions, command?: CommandFlags): Promise<Outcome> {
+  return runEvaluation([stack.request], options, stack.start, command);
 }
 
 /** `entry.ts` has the public function, and its description. */
 export async function evaluateTemplate(options: EvaluateTemplateOptions): Promise<EvaluateTemplateResult> {
-  const { stacks, snapshot } = await runTemplate(options);
+  const { stacks, snapshot } = await runTemplate(await prepareStack(options), options);
   const result: EvaluateTemplateResult = stacks[''] as StackEvaluation;
   if (snapshot) result.snapshot = snapshot;
   return result;

@@ -6,6 +6,7 @@ import type { CommandFlags } from './review';
 import { checkedConcurrency, nativeLookups } from './shared-lookups';
 
 const DEFAULT_CONCURRENCY = 8;
+export const DEEPEST_NESTING = 32;
 
 export type StackOptions = Pick<
   CommonOptions,
@@ -32,7 +33,17 @@ export interface Call {
   isDiff: boolean;
   /** It is there if the call is for an environment. */
   target?: { resource: string; container?: string };
+  /** For the diff of an app: the context keys that the app was synthesized without. */
+  missingContext?: string[];
   command?: CommandFlags;
+}
+
+/** What a deployment sets on a stack itself. */
+export interface StackSettings {
+  tags: Record<string, string>;
+  /** Left out, the stack keeps its topics. */
+  notificationArns?: string[];
+  terminationProtection: boolean;
 }
 
 export interface StackRequest extends StackOptions {
@@ -40,7 +51,7 @@ export interface StackRequest extends StackOptions {
   template?: LocalTemplate;
   nested?: boolean;
   /** Only a stack of an app has it. */
-  app?: { id: string; isSelected: boolean; environment: object };
+  app?: { id: string; isSelected: boolean; environment: object; dependencies: string[]; settings: StackSettings };
   /** For a diff or a target, if the templates do not name their constructs. */
   constructPaths?: ConstructPaths;
 }
@@ -70,7 +81,7 @@ function describeStack({ app, template, overrides = {}, ...stack }: StackRequest
 }
 
 export function encodeRequest(
-  { stacks, isDiff, target, command }: Call,
+  { stacks, isDiff, target, missingContext = [], command }: Call,
   options: CommonOptions,
 ): { json: string; texts: string[] } {
   const { sdk, snapshot, lookups } = options;
@@ -83,6 +94,7 @@ export function encodeRequest(
     resolveDynamicReferences: options.resolveDynamicReferences ?? false,
     isDiff,
     target,
+    missingContext,
     predict: options.predict ?? false,
     usePreviousParameters: options.usePreviousParameters ?? true,
     offline: options.offline ?? false,

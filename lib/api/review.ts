@@ -12,7 +12,9 @@ export interface CommandFlags {
   strict: boolean;
   /** The codes of the reports that do not fail `--strict`. */
   allow: string[];
-  failOn?: string;
+  /** The names of `--fail-on`. */
+  failOn: string[];
+  accept: string[];
   isApp: boolean;
 }
 
@@ -68,9 +70,12 @@ export type Style = 'plain' | 'bold' | 'dim' | 'red' | 'green' | 'yellow';
 export type Line = [style: Style, text: string][];
 
 export interface DiffReview {
-  /** The last one sums up the others. */
+  /** The whole text, warnings included. The last line sums up the others. */
   lines: Line[];
+  /** For a format that is not text. */
   warnings: string[];
+  /** Why `--accept` cannot be applied. */
+  refusal: string | null;
   /** Why the exit status is 2, if it is. */
   failure: string | null;
 }

@@ -107,12 +107,11 @@ export function runEvaluation(
 }
 
 export function runDiff(
-  stacks: StackRequest[],
+  call: Pick<Call, 'stacks' | 'missingContext' | 'command'>,
   options: CommonOptions,
   start: number,
-  command?: CommandFlags,
 ): Promise<DiffOutcome> {
-  return run({ stacks, isDiff: true, command }, options, start, diffWithStats);
+  return run({ ...call, isDiff: true }, options, start, diffWithStats);
 }
 
 export function runEnvironment(

@@ -2,6 +2,7 @@
 import type { DiffAppResult } from '../types/diff';
 import type { EvaluateEnvironmentResult } from '../types/environment';
 import type * as Diffing from './diff-app';
+import type { DiffAppOptions } from './diff-app';
 import type * as Evaluating from './evaluate-app';
 import type { EvaluateAppOptions, EvaluateAppResult } from './evaluate-app';
 import type * as Environment from './evaluate-environment';
@@ -35,9 +36,9 @@ export async function evaluateApp(options: EvaluateAppOptions): Promise<Evaluate
  * @example
  * const { stacks } = await diffApp({ assembly: 'cdk.out', stacks: ['Prod/*'] });
  *
- * @throws {@link CfnEvaluateError} if the input is bad or has a macro, or if a deployed stack cannot be read.
+ * @throws {@link CfnEvaluateError} if the input is bad, or if none of the stacks can be read.
  */
-export async function diffApp(options: EvaluateAppOptions): Promise<DiffAppResult> {
+export async function diffApp(options: DiffAppOptions): Promise<DiffAppResult> {
   return loadAppDiff().diffApp(options);
 }
 

@@ -9,18 +9,18 @@ import { AssemblyReader, type CloudAssemblyLike, directoryOf } from './assembly'
 import { addConstructPaths, readConstructPaths } from './construct-paths';
 import { type AssemblyStack, readApp } from './manifest';
 import { missingContextWarning } from './missing-context';
-import { selectStacks } from './select-stacks';
+import { selectStacks, withDependencies } from './select-stacks';
 import { optionsByStack, type SelectedStack } from './stack-options';
 import { TemplateReader } from './templates';
 
 /**
- * The options of `evaluateApp` and `diffApp`. A key of `parameters`, `unavailableParameters`, `attributes`,
+ * The options of `evaluateApp`. A key of `parameters`, `unavailableParameters`, `attributes`,
  * `physicalIds` or `overrides` applies to each stack that has it; as `Stack:Key`, to that stack alone.
  */
 export interface EvaluateAppOptions extends CommonOptions {
   /** The cloud assembly: a directory such as `cdk.out`, or what `Toolkit.synth()` gives. */
   assembly: CloudAssemblyLike;
-  /** Glob patterns on hierarchical ids, such as `Prod/*`. Default: all stacks, stages included. */
+  /** Glob patterns on hierarchical ids, such as `Prod/*`, or a stack's name, or a tail of its id. Default: all stacks, stages included. */
   stacks?: readonly string[];
   /** Evaluate nested stacks, from their local templates. Default: true. */
   nested?: boolean;
@@ -62,7 +62,8 @@ const RULES: Record<string, Rule> = {
 const UNREADABLE: LocalTemplate = { body: '' };
 
 function requestFor(stack: AssemblyStack, template: LocalTemplate, isSelected: boolean): StackRequest {
-  return { app: { id: stack.id, isSelected, environment: stack.environment }, stackName: stack.stackName, template };
+  const { id, environment, dependencies, settings, stackName } = stack;
+  return { app: { id, isSelected, environment, dependencies, settings }, stackName, template };
 }
 
 async function readRequests(
@@ -83,14 +84,15 @@ async function readRequests(
   }));
 
   // Any other stack may own a secret that a selected one imports. The engine decides which of them matter.
-  for (const stack of stacks.filter((candidate) => !selected.includes(candidate))) {
+  const isSelected = new Set(selected);
+  for (const stack of stacks.filter((candidate) => !isSelected.has(candidate))) {
     const template = await new TemplateReader(reader, stack).read().catch(() => UNREADABLE);
     requests.push({ ...requestFor(stack, template, false), parameters: stack.parameters });
   }
   return requests;
 }
 
-export async function prepareApp(options: EvaluateAppOptions): Promise<PreparedApp> {
+export async function prepareApp(options: EvaluateAppOptions, takesDependencies = false): Promise<PreparedApp> {
   const start = performance.now();
   checkOptions(options, RULES);
   const directory = directoryOf(options.assembly);
@@ -99,7 +101,8 @@ export async function prepareApp(options: EvaluateAppOptions): Promise<PreparedA
   const reader = new AssemblyReader(directory, options.signal);
   return reader.blamingAssembly(async () => {
     const { stacks, missingContext } = await readApp(reader);
-    const selected = selectStacks(stacks, options.stacks);
+    const named = selectStacks(stacks, options.stacks);
+    const selected = takesDependencies ? withDependencies(stacks, named) : named;
     const requests = await readRequests(reader, stacks, selected, options);
     const readOnDemand = stacks.flatMap((stack) => stack.assetManifestFiles.concat(stack.metadataFile ?? []));
     return { start, reader, selected, requests, missingContext, files: [...reader.paths, ...readOnDemand] };
@@ -108,9 +111,10 @@ export async function prepareApp(options: EvaluateAppOptions): Promise<PreparedA
 
 /** The app's requests, with the assembly's construct paths for each selected stack whose templates lack some. */
 export async function requestsWithConstructPaths({ reader, selected, requests }: PreparedApp): Promise<StackRequest[]> {
+  const selectedById = new Map(selected.map((stack) => [stack.id, stack]));
   const completed: StackRequest[] = [];
   for (const request of requests) {
-    const stack = selected.find(({ id }) => id === request.app?.id);
+    const stack = request.app && selectedById.get(request.app.id);
     // With stack traces, the file of metadata is far larger than the template.
     if (!stack || request.template?.namesConstructs) {
       completed.push(request);

@@ -1,4 +1,4 @@
-import { stackRequestOf } from '../api/evaluate-template';
+import { type PreparedStack, prepareStack } from '../api/evaluate-template';
 import { invalidOption } from '../api/invalid-option';
 import type { CommandFlags } from '../api/review';
 import { type EnvironmentOutcome, runEnvironment } from '../api/run';
@@ -27,13 +27,13 @@ export async function runAppEnvironment(
 }
 
 /** The outcome has one environment, whose id is empty. */
-export async function runTemplateEnvironment(
-  options: EvaluateTemplateOptions,
+export function runTemplateEnvironment(
+  stack: PreparedStack,
+  options: CommonOptions,
   target: EnvironmentTarget,
   command?: CommandFlags,
 ): Promise<EnvironmentOutcome> {
-  const start = performance.now();
-  return runEnvironment([stackRequestOf(options)], target, options, start, command);
+  return runEnvironment([stack.request], target, options, stack.start, command);
 }
 
 function isName(name: unknown): boolean {
@@ -53,7 +53,7 @@ export async function evaluateEnvironment(options: EvaluateEnvironmentOptions): 
 
   const { stacks, snapshot } = isAboutApp(others)
     ? await runAppEnvironment(await loadAppEvaluation().prepareApp(others), others, { target, container })
-    : await runTemplateEnvironment(others, { target, container });
+    : await runTemplateEnvironment(await prepareStack(others), others, { target, container });
   const result = stacks[''] as EvaluateEnvironmentResult;
   if (snapshot) result.snapshot = snapshot;
   return result;

@@ -1,6 +1,7 @@
 // The stacks that an assembly's manifests list. Only long-stable fields are read, so a newer CDK's app is fine.
 import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import type { StackSettings } from '../api/request';
 import { type AdditionalOptions, describeRole } from '../aws/roles';
 import { isRecord } from '../objects';
 import type { AssemblyReader } from './assembly';
@@ -28,6 +29,9 @@ interface Artifact {
     templateFile?: string;
     stackName?: string;
     parameters?: Record<string, string>;
+    tags?: Record<string, string>;
+    notificationArns?: string[];
+    terminationProtection?: boolean;
     assumeRoleArn?: string;
     lookupRole?: Role & { arn: string };
     /** Of a stage. */
@@ -50,6 +54,9 @@ export interface AssemblyStack {
   /** Where the stack goes, as the engine takes it. */
   environment: object;
   parameters: Record<string, string>;
+  settings: StackSettings;
+  /** The hierarchical ids of the stacks that are deployed before this one. */
+  dependencies: string[];
   /** The folder of its stage, where the paths of its assets start. */
   directory: string;
   templateFile: string;
@@ -106,6 +113,16 @@ function environmentOf(id: string, { environment = '', properties = {} }: Artifa
   };
 }
 
+function settingsOf(id: string, { properties = {} }: Artifact): StackSettings {
+  const { tags = {}, notificationArns, terminationProtection } = properties;
+  const isText = (value: unknown): boolean => typeof value === 'string';
+  if (!isRecord(tags) || !Object.values(tags).every(isText)) throw new Error(`the tags of '${id}' are not text`);
+  if (notificationArns !== undefined && !(Array.isArray(notificationArns) && notificationArns.every(isText))) {
+    throw new Error(`the notificationArns of '${id}' are no list of ARNs`);
+  }
+  return { tags, notificationArns, terminationProtection: terminationProtection === true };
+}
+
 function stackOf(id: string, artifact: Artifact, manifest: Manifest, directory: string): AssemblyStack {
   const { properties = {}, dependencies = [], additionalMetadataFile } = artifact;
   const fileAt = (path: unknown, what: string): string => resolve(directory, text(path, `${what} for '${id}'`));
@@ -118,6 +135,10 @@ function stackOf(id: string, artifact: Artifact, manifest: Manifest, directory: 
     stackName: text(properties.stackName || id, `stackName for '${id}'`),
     environment: environmentOf(id, artifact),
     parameters: properties.parameters ?? {},
+    settings: settingsOf(id, artifact),
+    dependencies: dependencies
+      .filter((dependency) => manifest.artifacts?.[dependency]?.type === STACK)
+      .map((dependency) => manifest.artifacts?.[dependency]?.displayName ?? dependency),
     directory,
     templateFile: fileAt(properties.templateFile, 'templateFile'),
     assetManifestFiles,

@@ -1,12 +1,10 @@
 // A stack's synthesized template and, to any depth, those of the nested stacks that the app defines.
 import { resolve } from 'node:path';
-import type { LocalTemplate } from '../api/request';
+import { DEEPEST_NESTING, type LocalTemplate } from '../api/request';
 import { LimitExceededError } from '../errors';
 import { isRecord } from '../objects';
 import { type AssemblyReader, parseJson } from './assembly';
 import type { AssemblyStack } from './manifest';
-
-const DEEPEST_NESTING = 32;
 
 interface Resource {
   Type?: string;

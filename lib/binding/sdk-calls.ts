@@ -1,4 +1,5 @@
 // Puts the engine's requests to a toolkit `sdk`. Paging, caching and the reading of replies are the engine's.
+import { isDate } from 'node:util/types';
 import { isRecord } from '../objects';
 import type { SecretsManagerClientLike, SharedLookupsLike, SsmClientLike, ToolkitSdk } from '../types/sdk';
 
@@ -6,6 +7,7 @@ export interface SdkRequest {
   api: string;
   input?: Record<'StackName' | 'TypeName' | 'Identifier' | 'Scope' | 'LogicalId' | 'ExportName' | 'Name', string> & {
     NextToken?: string | null;
+    TemplateStage?: 'Original' | 'Processed';
     WithDecryption?: boolean;
     SecretId?: string;
     VersionStage?: string;
@@ -39,14 +41,19 @@ function reply(answer: unknown): Record<string, unknown> {
   throw namedError('MalformedReply', 'the sdk answered with something other than an object');
 }
 
+/** The engine takes a time as SSM sends it. */
+function secondsOf(date: unknown): number | undefined {
+  return isDate(date) ? date.getTime() / 1000 : undefined;
+}
+
 function resourceSummaries(answer: unknown): object {
   if (!Array.isArray(answer)) throw namedError('MalformedReply', 'the sdk answered with something other than an array');
-  // The dates are left out, since they are slow to write.
   const summaries = answer.map(reply).map((summary) => ({
     LogicalResourceId: summary.LogicalResourceId,
     PhysicalResourceId: summary.PhysicalResourceId,
     ResourceType: summary.ResourceType,
     ResourceStatus: summary.ResourceStatus,
+    LastUpdatedTimestamp: secondsOf(summary.LastUpdatedTimestamp),
   }));
   return { StackResourceSummaries: summaries };
 }
@@ -91,8 +98,9 @@ function clientsOf(context: SdkContext, sdk: ToolkitSdk): Clients {
 async function readParameter(ssm: SsmClientLike, Name: string, WithDecryption: boolean): Promise<object> {
   try {
     const answer = reply(await ssm.getParameter({ Name, WithDecryption }));
-    const { Type, Value } = reply(answer.Parameter);
-    return { Parameters: [Type === 'SecureString' && !WithDecryption ? { Type } : { Type, Value }] };
+    const { Type, Value, LastModifiedDate } = reply(answer.Parameter);
+    if (Type === 'SecureString' && !WithDecryption) return { Parameters: [{ Type }] };
+    return { Parameters: [{ Type, Value, LastModifiedDate: secondsOf(LastModifiedDate) }] };
   } catch (error) {
     const isMissing =
       isRecord(error) && (error.name === 'ParameterNotFound' || error.name === 'ParameterVersionNotFound');
@@ -116,16 +124,14 @@ export async function callSdk(
   const clients = clientsOf(context, sdk);
   if (route.role || (route.region && route.region !== sdk.currentRegion)) unreachable();
   const { StackName = '', TypeName = '', Identifier = '', Scope = '', LogicalId = '', NextToken } = input ?? {};
+  const TemplateStage = input?.TemplateStage ?? 'Processed';
   const page = NextToken ? { NextToken } : {};
   switch (api) {
     // Hand-made mocks lack the calls that the toolkit's own evaluator never makes.
     case 'DescribeStacks':
       return [reply(await clients.cloudFormation().describeStacks?.({ StackName }))];
     case 'GetTemplate':
-      return [
-        {},
-        templateBody(await clients.cloudFormation().getTemplate?.({ StackName, TemplateStage: 'Processed' })),
-      ];
+      return [{}, templateBody(await clients.cloudFormation().getTemplate?.({ StackName, TemplateStage }))];
     case 'DescribeType':
       return [reply(await clients.cloudFormation().describeType?.({ Type: 'RESOURCE', TypeName }))];
     case 'ListStackResources':

@@ -2,7 +2,9 @@
 import { faultOf } from '../api/invalid-option';
 import { InvalidTemplateError } from '../errors';
 import { MFA_ADVICE } from '../mfa-advice';
+import type { Arguments } from './arguments';
 import { nameOf } from './files';
+import { withoutSlips } from './slips';
 
 /** The options that a user of the command can get wrong. */
 const FLAG_OF_OPTION: Record<string, string> = {
@@ -13,10 +15,15 @@ const FLAG_OF_OPTION: Record<string, string> = {
   stacks: 'What follows --app',
 };
 
-export function explain(error: unknown, templateFile?: string): string {
+function messageOf(error: unknown, templateFile?: string): string {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof InvalidTemplateError && templateFile) return `${nameOf(templateFile)}: ${error.message}`;
   const fault = faultOf(error);
   if (fault && fault.option in FLAG_OF_OPTION) return `${FLAG_OF_OPTION[fault.option]} ${fault.problem}`;
   return error.message.replace(MFA_ADVICE.library, MFA_ADVICE.command);
+}
+
+export function explain(error: unknown, args?: Arguments): string {
+  const message = messageOf(error, args?.values.template);
+  return args ? withoutSlips(message, args.slips) : message;
 }

@@ -1,5 +1,6 @@
 // The command line: its flags, and the mistakes that can be seen in it alone.
 import { parseArgs } from 'node:util';
+import { hasDetachedValue, possibleSlips, withoutSlips } from './slips';
 import { UsageError } from './usage-error';
 
 /** In place of a file's path. */
@@ -23,6 +24,8 @@ const OPTIONS = {
   'no-previous-parameters': { type: 'boolean' },
   diff: { type: 'boolean' },
   'fail-on': { type: 'string' },
+  accept: { type: 'string', multiple: true },
+  exclusively: { type: 'boolean' },
   'reveal-secrets': { type: 'boolean' },
   'resolve-references': { type: 'boolean' },
   nested: { type: 'boolean' },
@@ -48,6 +51,8 @@ const OPTIONS = {
 export type Arguments = ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>> & {
   /** With `--env`, what follows `--`. */
   command?: string[];
+  /** The words that no error may quote. */
+  slips: string[];
 };
 export type Flags = Arguments['values'];
 
@@ -64,15 +69,19 @@ function parse(args: string[]): Arguments {
   try {
     const { values, positionals, tokens } = parseArgs({ args, options: OPTIONS, allowPositionals: true, tokens: true });
     checkNoneRepeated(tokens.flatMap((token) => (token.kind === 'option' ? [token.name] : [])));
+    if (hasDetachedValue(tokens)) {
+      throw mistake('A word follows --parameter KEY=; take out the space before a value, or give the stack first');
+    }
     const terminator = tokens.find(({ kind }) => kind === 'option-terminator');
-    if (!terminator) return { values, positionals };
+    const slips = possibleSlips(tokens);
+    if (!terminator) return { values, positionals, slips };
     const command = args.slice(terminator.index + 1);
     if (values.env === undefined) {
       // Stacks may follow `--` too, but only an app has several.
       if (values.app === undefined && positionals.length > 1) throw mistake('A command after -- needs --env');
-      return { values, positionals };
+      return { values, positionals, slips };
     }
-    return { values, positionals: positionals.slice(0, positionals.length - command.length), command };
+    return { values, positionals: positionals.slice(0, positionals.length - command.length), command, slips };
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const [firstSentence = ''] = (error as Error).message.split(/\.\s/);
@@ -86,7 +95,7 @@ export function inputFiles(flags: Flags): string[] {
   return files.filter((file) => file !== undefined);
 }
 
-function checkSubject({ values: flags, positionals }: Arguments): void {
+function checkSubject({ values: flags, positionals, slips }: Arguments): void {
   if (flags.app !== undefined) {
     if (flags.template !== undefined) throw mistake('Give --app or --template, not both');
     return;
@@ -98,7 +107,8 @@ function checkSubject({ values: flags, positionals }: Arguments): void {
       throw mistake('Give a stack, --template or --app');
   } else if (!STACK_NAME_OR_ARN.test(stack)) {
     // The commonest slip is a file where the stack's name goes.
-    throw mistake(`'${stack}' is not a stack's name; give a file with --template, or a cloud assembly with --app`);
+    const problem = `'${stack}' is not a stack's name; give a file with --template, or a cloud assembly with --app`;
+    throw mistake(withoutSlips(problem, slips));
   }
 }
 
@@ -114,9 +124,11 @@ function checkCombinations(flags: Flags): void {
     if (flags.resource !== undefined) throw mistake('Give --diff or --resource, not both');
     if (flags.format === 'env') throw mistake('With --diff, --format must be json or yaml');
     if (flags.strict) throw mistake('--strict is for an evaluation; with --diff, use --fail-on');
-  } else if (flags['fail-on'] !== undefined) {
-    throw mistake('--fail-on needs --diff');
+  } else {
+    const idle = (['fail-on', 'accept', 'exclusively'] as const).find((name) => flags[name] !== undefined);
+    if (idle) throw mistake(`--${idle} needs --diff`);
   }
+  if (flags.exclusively && flags.app === undefined) throw mistake('--exclusively needs --app');
   if (flags['no-previous-parameters'] && !flags.predict && !flags.diff) {
     throw mistake('--no-previous-parameters needs --predict or --diff');
   }
@@ -151,6 +163,23 @@ function checkEnvironment({ values: flags, command }: Arguments): void {
   if (command && flags.format !== undefined) throw mistake('Give --format or a command after --, not both');
 }
 
+/** The names that `--fail-on` lists. */
+export function failOnNames(flags: Flags): string[] {
+  return flags['fail-on']?.split(',').map((name) => name.trim()) ?? [];
+}
+
+function checkGate({ values: flags, positionals }: Arguments): void {
+  const names = failOnNames(flags);
+  if (!names.every((name) => ['any', 'destructive'].includes(name))) {
+    throw mistake('--fail-on must be any or destructive, or a list of them with commas');
+  }
+  const namesStack = flags.app !== undefined || flags.snapshot !== undefined || positionals.length > 0;
+  if (names.includes('destructive') && (flags.offline || !namesStack)) {
+    const remedy = flags.offline ? 'leave out --offline' : "give the stack's name";
+    throw mistake(`--fail-on destructive needs a deployed stack to compare with, or it could never fail; ${remedy}`);
+  }
+}
+
 function checkFlags(flags: Flags): void {
   for (const [name, value] of Object.entries(flags)) {
     // An empty value is often a shell variable that is not set.
@@ -158,9 +187,6 @@ function checkFlags(flags: Flags): void {
   }
   if (flags.format !== undefined && !FORMATS.includes(flags.format))
     throw mistake('--format must be json, yaml or env, or with --env dotenv');
-  if (flags['fail-on'] !== undefined && !['any', 'destructive'].includes(flags['fail-on'])) {
-    throw mistake('--fail-on must be any or destructive');
-  }
   checkListing(flags, 'explain');
   checkListing(flags, 'uses');
   checkCombinations(flags);
@@ -180,6 +206,7 @@ export function readArguments(args: string[]): Arguments {
     checkSubject(parsed);
     checkEnvironment(parsed);
     checkFlags(parsed.values);
+    checkGate(parsed);
   }
   return parsed;
 }
@@ -188,7 +215,8 @@ export function readArguments(args: string[]): Arguments {
 export function splitPairs(source: string, pairs: readonly string[] = []): [key: string, value: string][] {
   return pairs.map((pair) => {
     const keyLength = pair.indexOf('=');
-    if (keyLength < 1) throw new UsageError(`${source} takes KEY=VALUE`);
+    // Base64 may end in `==`, so a bare secret would pass for a key whose value is `=`.
+    if (keyLength < 1 || pair.slice(keyLength) === '==') throw new UsageError(`${source} takes KEY=VALUE`);
     return [pair.slice(0, keyLength), pair.slice(keyLength + 1)];
   });
 }

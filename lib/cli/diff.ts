@@ -21,8 +21,11 @@ function linesOf({ review, stacks, stats }: Diffed, flags: Flags): Line[] {
 
 export async function printDiff(diffed: Diffed, flags: Flags): Promise<void> {
   const { warnings, failure } = diffed.review;
-  await printMessages(warningLines(warnings, diffed.missingContext));
-  if (flags.format === undefined) await printText(linesOf(diffed, flags));
-  else await printData(wholeData(diffed, flags));
+  if (flags.format === undefined) {
+    await printText(linesOf(diffed, flags));
+  } else {
+    await printMessages(warningLines(warnings, []));
+    await printData(wholeData(diffed, flags));
+  }
   if (failure) await printMessages([paint('red', failure)]);
 }

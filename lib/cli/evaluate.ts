@@ -1,6 +1,6 @@
 // From the command line to one call of the engine.
 import { runTemplateDiff } from '../api/diff-template';
-import { runTemplate } from '../api/evaluate-template';
+import { type PreparedStack, prepareStack, runTemplate } from '../api/evaluate-template';
 import type { CommandFlags, DiffReview, EnvironmentReview, Review } from '../api/review';
 import type { EnvironmentOutcome, Outcome } from '../api/run';
 import { loadAppDiff, loadAppEvaluation } from '../app/entry';
@@ -8,9 +8,9 @@ import type { PreparedApp } from '../app/evaluate-app';
 import { runAppEnvironment, runTemplateEnvironment } from '../app/evaluate-environment';
 import type { StackDiff } from '../types/diff';
 import type { EvaluateEnvironmentResult } from '../types/environment';
-import type { CommonOptions, EvaluateTemplateOptions, ParameterValue } from '../types/options';
+import type { CommonOptions, ParameterValue } from '../types/options';
 import type { StackEvaluation } from '../types/results';
-import { type Arguments, type Flags, inputFiles, splitPairs } from './arguments';
+import { type Arguments, type Flags, failOnNames, inputFiles, STANDARD_INPUT, splitPairs } from './arguments';
 import { readText } from './files';
 import { withMfaPrompt } from './mfa';
 import { readParametersFile } from './parameters-file';
@@ -58,7 +58,7 @@ async function readOptions(flags: Flags): Promise<CommonOptions> {
 /** The engine's two ways in, for an evaluation or for a diff. */
 interface Runners<Stack, Verdict> {
   app(app: PreparedApp, options: CommonOptions, command: CommandFlags): Promise<Outcome<Stack, Verdict>>;
-  template(options: EvaluateTemplateOptions, command: CommandFlags): Promise<Outcome<Stack, Verdict>>;
+  template(stack: PreparedStack, options: CommonOptions, command: CommandFlags): Promise<Outcome<Stack, Verdict>>;
 }
 
 async function call<Stack, Verdict>(
@@ -75,12 +75,14 @@ async function call<Stack, Verdict>(
     asVariables: flags.format === 'env',
     strict: flags.strict ?? false,
     allow: flags.allow ?? [],
-    failOn: flags['fail-on'],
+    failOn: failOnNames(flags),
+    accept: flags.accept ?? [],
     isApp: flags.app !== undefined,
   };
 
   if (flags.app !== undefined) {
-    const app = await loadAppEvaluation().prepareApp({ ...options, assembly: flags.app, stacks: positionals });
+    const appOptions = { ...options, assembly: flags.app, stacks: positionals };
+    const app = await loadAppEvaluation().prepareApp(appOptions, flags.diff && !flags.exclusively);
     if (flags.record !== undefined) checkRecordTarget(flags.record, app.files);
     const outcome = await withProgress((onProgress) =>
       runners.app(app, { ...options, ...withMfaPrompt(onProgress) }, command),
@@ -88,12 +90,14 @@ async function call<Stack, Verdict>(
     return { ...outcome, review: outcome.review as Verdict, missingContext: app.missingContext };
   }
 
-  const template = flags.template === undefined ? undefined : await readText(flags.template);
+  const template =
+    flags.template === STANDARD_INPUT ? { template: await readText(flags.template) } : { templatePath: flags.template };
   // A parameter may replace a table in a nested stack, which --fail-on must not miss.
   const nested = flags.nested || flags.diff;
-  const stackOptions = { ...options, stackName: positionals[0], template, nested };
+  const stack = await prepareStack({ ...options, ...template, stackName: positionals[0], nested });
+  if (flags.record !== undefined) checkRecordTarget(flags.record, stack.files);
   const outcome = await withProgress((onProgress) =>
-    runners.template({ ...stackOptions, ...withMfaPrompt(onProgress) }, command),
+    runners.template(stack, { ...options, ...withMfaPrompt(onProgress) }, command),
   );
   return { ...outcome, review: outcome.review as Verdict, missingContext: [] };
 }
@@ -122,7 +126,7 @@ export function environment(args: Arguments, resource: string): Promise<Evaluate
   return call(args, {
     app: (app, options, flags) =>
       revealingToCommand(args, options, (chosen) => runAppEnvironment(app, chosen, target, flags)),
-    template: (options, flags) =>
-      revealingToCommand(args, options, (chosen) => runTemplateEnvironment(chosen, target, flags)),
+    template: (stack, options, flags) =>
+      revealingToCommand(args, options, (chosen) => runTemplateEnvironment(stack, chosen, target, flags)),
   });
 }

@@ -1,51 +1,17 @@
 // The files that the command reads and writes.
 import { chmod, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { LimitExceededError } from '../errors';
-import { MOST_FILE_BYTES, readBytes, readStream } from '../read-bytes';
+import { MOST_FILE_BYTES, readStream } from '../read-bytes';
+import { fileError, readTextFile, textOf } from '../text-file';
 import { STANDARD_INPUT } from './arguments';
-import { UsageError } from './usage-error';
-
-const PROBLEMS: Record<string, string> = {
-  ENOENT: 'there is no such file or folder; check the path',
-  EISDIR: 'it is a folder; name a file',
-  EACCES: 'permission is denied',
-  ENOSPC: 'the disk is full',
-};
-
-/** By the first two bytes, in hexadecimal. */
-const BYTE_ORDER_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 export function nameOf(path: string): string {
   return path === STANDARD_INPUT ? 'standard input' : path;
 }
 
-export function fileError(verb: 'read' | 'write', name: string, error: unknown): UsageError {
-  const { code = '', message } = error as NodeJS.ErrnoException;
-  return new UsageError(`Cannot ${verb} ${name}: ${PROBLEMS[code] ?? message}`);
-}
-
-async function readInput(path: string, mostBytes: number): Promise<Buffer> {
-  try {
-    if (path === STANDARD_INPUT) return await readStream(process.stdin, nameOf(path), mostBytes);
-    return await readBytes(path, mostBytes);
-  } catch (error) {
-    if (error instanceof LimitExceededError) throw error;
-    throw fileError('read', nameOf(path), error);
-  }
-}
-
-/** Reads UTF-8, or the UTF-16 that PowerShell's `>` writes. */
-export async function readText(path: string, mostBytes = MOST_FILE_BYTES): Promise<string> {
-  const bytes = await readInput(path, mostBytes);
-  const encoding = BYTE_ORDER_MARKS[bytes.subarray(0, 2).toString('hex')] ?? 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    const [validStart = ''] = new TextDecoder(encoding).decode(bytes).split('\ufffd', 1);
-    const problem = `line ${validStart.split('\n').length} is not valid ${encoding.toUpperCase()}`;
-    throw new UsageError(`Cannot read ${nameOf(path)}: ${problem}; save it as UTF-8`);
-  }
+export function readText(path: string, mostBytes = MOST_FILE_BYTES): Promise<string> {
+  if (path !== STANDARD_INPUT) return readTextFile(path, mostBytes);
+  return textOf(nameOf(path), readStream(process.stdin, nameOf(path), mostBytes));
 }
 
 /** Where a path leads through its links, even if no file is there yet. */

@@ -22,7 +22,10 @@ After a deployment:
   --predict                 give the values as they would be then
   --diff                    print what would change, and why the deployment would fail;
                             as text, unless --format is json or yaml
-  --fail-on any|destructive exit with 2 on any change, or if a resource with data may be removed or replaced
+  --fail-on LIST            exit with 2 if something was not compared, or on a change of a listed kind:
+                            any, or destructive (a resource with data may go, or lose its policy or a replica)
+  --accept TARGET|CODE      what is found in this resource or construct, or has this code, fails nothing; repeatable
+  --exclusively             leave out the stacks that the selected ones depend on
   --no-previous-parameters  a parameter that is not given takes its Default, not its deployed value
 
 Output:
@@ -62,5 +65,5 @@ Examples:
   cfn-evaluate orders --env Task --container web --format dotenv
 
 Exit status: 0; 1 for an error; 2 if the selected value or a variable, or with --strict anything, is unresolved,
-or if a diff has a problem or a change that --fail-on names. A COMMAND that runs gives its own.
+or if a diff has a problem or fails --fail-on. A COMMAND that runs gives its own.
 `;

@@ -32,6 +32,7 @@ async function record({ values: flags }: Arguments, snapshot: Snapshot | undefin
 async function runDiff(args: Arguments): Promise<number> {
   const diffed = await engine().diff(args);
   await record(args, diffed.snapshot);
+  if (diffed.review.refusal) throw new UsageError(diffed.review.refusal);
   await printDiff(diffed, args.values);
   return diffed.review.failure ? EXIT.failedCheck : EXIT.done;
 }
@@ -97,6 +98,6 @@ export async function main(): Promise<void> {
   } catch (error) {
     process.exitCode = EXIT.error;
     // If standard error is what failed, the status is all that can tell of it.
-    await printError(explain(error, args?.values.template)).catch(() => {});
+    await printError(explain(error, args)).catch(() => {});
   }
 }

@@ -10,6 +10,8 @@ import { UsageError } from './usage-error';
 /** CloudFormation takes 200 parameters of 4 KiB each. */
 const MOST_BYTES = 4 * MIB;
 
+/** Any other key may have swallowed a value. */
+const PARAMETER_NAME = /^(AWS::)?[A-Za-z0-9]+$/;
 const STARTS_AS_JSON = /^\s*([{[]|\/[/*])/;
 const HOLDS_JSON_COMMENT = /(^|\s)\/[/*]/;
 
@@ -35,13 +37,20 @@ function parse(fileName: string, text: string): unknown {
     uniqueKeys: false,
   });
   const isJson = STARTS_AS_JSON.test(text);
+  // YAML would take a comment in JSON for a part of the key or value beside it.
+  const isJsonComment = (scalar: Yaml.Scalar): boolean =>
+    isJson && scalar.type === 'PLAIN' && HOLDS_JSON_COMMENT.test(scalar.source ?? '');
   const anchors = new Set<string | undefined>();
   yaml.visit(document, {
     Map(_, map) {
       anchors.add(map.anchor);
       const keys = new Set<unknown>();
-      for (const { key } of map.items) {
+      for (const { key, value } of map.items) {
         if (!yaml.isScalar(key)) continue;
+        // In braces, `Pw:hunter2` is a key with no value, and so is the `b` of `Pw: a,b`.
+        if (value === null && !isJsonComment(key)) {
+          throw refusal('a colon needs a space after it, or a value with a comma needs quotes,', key.range?.[0]);
+        }
         if (keys.has(key.value)) throw refusal('a key appears twice', key.range?.[0]);
         keys.add(key.value);
       }
@@ -51,10 +60,7 @@ function parse(fileName: string, text: string): unknown {
     },
     Scalar(_, scalar) {
       anchors.add(scalar.anchor);
-      // YAML would take a comment in JSON for a part of the key or value beside it.
-      if (isJson && scalar.type === 'PLAIN' && HOLDS_JSON_COMMENT.test(scalar.source ?? '')) {
-        throw refusal('a comment needs #, not a slash,', scalar.range?.[0]);
-      }
+      if (isJsonComment(scalar)) throw refusal('a comment needs #, not a slash,', scalar.range?.[0]);
     },
     Alias(_, alias) {
       if (!anchors.has(alias.source)) throw refusal('a value that starts with * needs quotes', alias.range?.[0]);
@@ -92,9 +98,10 @@ export async function readParametersFile(path: string): Promise<Map<string, Para
     if (typeof name !== 'string') {
       throw new UsageError(`Each item in ${fileName} needs a ParameterKey and a ParameterValue`);
     }
-    if (parameters.has(name)) throw new UsageError(`${fileName} gives the parameter '${name}' twice`);
+    const parameter = PARAMETER_NAME.test(name) ? `the parameter '${name}'` : 'a parameter with an invalid name';
+    if (parameters.has(name)) throw new UsageError(`${fileName} gives ${parameter} twice`);
     if (typeof value !== 'string' && !isListOfText(value)) {
-      throw new UsageError(`${fileName} gives the parameter '${name}' no text, number or list as its value`);
+      throw new UsageError(`${fileName} gives ${parameter} no text, number or list as its value`);
     }
     parameters.set(name, value);
   }

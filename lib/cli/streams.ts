@@ -1,7 +1,7 @@
 // Standard output and standard error. A write is whole, or it throws.
 import { fstatSync, writeFileSync } from 'node:fs';
 import type { Line } from '../api/review';
-import { fileError } from './files';
+import { fileError } from '../text-file';
 import { escapeControls, renderLine } from './terminal';
 
 type StandardStream = NodeJS.WriteStream & { fd: number };

@@ -7,6 +7,8 @@ export type DiffAction =
 /** Stands for a value, or a part of one, that is not known or is a secret. */
 export interface UnknownValue {
   $unknown: ReportCode;
+  /** The text, with a name for each part that is not known, such as `${Orders.Arn}/index/*`. A secret is `${secret}`. */
+  text?: string;
 }
 
 /** A value in a diff. Any part of it may be an {@link UnknownValue}. */
@@ -34,8 +36,14 @@ export interface ResourceDiff {
   constructPath?: string;
   /** It is empty for a resource that is added or removed. */
   changes: ResourceChange[];
-  /** Whether its type holds data. */
+  /** The resolved properties of a resource that is added or removed, with secrets withheld. */
+  properties?: DiffValue;
+  /** Whether its type holds data. A nested stack does if a resource in it does. */
   stateful: boolean;
+  /** What becomes of the data, if a `stateful` resource goes or is replaced. */
+  data?: 'deleted' | 'snapshot' | 'retained';
+  /** What a `stateful` resource loses, or may, although it stays: the `policy` that kept its data, or a `replica`. */
+  loses?: ('policy' | 'replica')[];
   /** Whether a policy keeps the old resource when it is removed or replaced. */
   retained: boolean;
 }
@@ -58,6 +66,29 @@ export interface Problem {
   code: ProblemCode;
   /** One sentence. It holds no secret. */
   message: string;
+  /** The logical id of the resource that it is about, if there is one. In a nested stack, it reads `Child/Orders`. */
+  resource?: string;
+}
+
+/** Why something was not compared. A later release may add codes. */
+export type IncompleteCode =
+  'MACRO' | 'MISSING_CONTEXT' | 'NOT_IN_SNAPSHOT' | 'NOT_READABLE' | 'NOT_SETTLED' | 'TEMPLATE_MISSING';
+
+/** Something that a deployment could touch, and that was not compared. */
+export interface Incomplete {
+  code: IncompleteCode;
+  /** One sentence, which names the remedy. It holds no secret. */
+  message: string;
+  /** The logical id of the resource or the nested stack, unless it is about the whole stack. */
+  resource?: string;
+}
+
+/** A change to the stack itself. */
+export interface SettingChange {
+  /** `Tags.KEY`, `NotificationARNs` or `EnableTerminationProtection`. */
+  path: string;
+  before?: Json;
+  after?: Json;
 }
 
 /** What a deployment would do to one stack. It is plain JSON. */
@@ -70,10 +101,14 @@ export interface StackDiff {
   resources: Record<string, ResourceDiff>;
   /** By name, only those that would change, or may. */
   outputs: Record<string, OutputDiff>;
+  /** Only an assembly sets these. */
+  settings: SettingChange[];
   problems: Problem[];
+  /** It is empty only if everything that the deployment could touch was compared, in the nested stacks too. */
+  incomplete: Incomplete[];
   /** By logical id. Each has its own changes and problems. */
   nestedStacks: Record<string, StackDiff>;
-  /** What may make the diff doubtful or incomplete, one sentence each. */
+  /** What may make the diff doubtful, one sentence each. */
   warnings: string[];
   stats: Stats;
 }

@@ -83,12 +83,14 @@ export interface CommonOptions {
   onProgress?: (progress: Progress) => void;
 }
 
-/** The options of `evaluateTemplate`. It needs `stackName`, `template` or `snapshot`. */
+/** The options of `evaluateTemplate`. It needs `stackName`, `template`, `templatePath` or `snapshot`. */
 export interface EvaluateTemplateOptions extends CommonOptions {
   /** The name or ARN of the deployed stack. Left out, nothing is read from AWS. */
   stackName?: string;
   /** An object, or JSON or YAML text. It is never modified. Left out: the deployed template, as processed. */
   template?: string | object;
+  /** A file, in place of `template`. The templates that its nested stacks name by a local path are read too. */
+  templatePath?: string;
   /** Evaluate each nested stack too, into `nestedStacks`. */
   nested?: boolean;
 }

@@ -3,7 +3,7 @@ export interface CloudFormationClientLike {
   describeStacks(input: { StackName: string }): Promise<unknown>;
   /** Gives every resource, in one flat array. */
   listStackResources(input: { StackName: string }): Promise<unknown>;
-  getTemplate(input: { StackName: string; TemplateStage: 'Processed' }): Promise<unknown>;
+  getTemplate(input: { StackName: string; TemplateStage: 'Original' | 'Processed' }): Promise<unknown>;
   listExports(input: { NextToken?: string }): Promise<unknown>;
   /** The toolkit's client lacks it. Without it, a diff warns where it cannot tell who imports an export. */
   listImports?(input: { ExportName: string; NextToken?: string }): Promise<unknown>;

@@ -23,6 +23,7 @@ fn clause_for(fix: Fix) -> Option<&'static str> {
         Fix::PassContents => None,
         Fix::PassRegion => Some("pass --region, or set AWS_REGION or the profile's region"),
         Fix::PassTemplate => Some("pass --template"),
+        Fix::RecordDiff => Some("record it again with --diff"),
         Fix::RecordSnapshot => Some("--record makes one"),
     }
 }

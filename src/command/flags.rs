@@ -22,7 +22,9 @@ pub struct Flags {
     pub(super) strict: bool,
     /// The codes of the reports that do not fail `--strict`.
     allow: Vec<String>,
-    pub(super) fail_on: Option<FailOn>,
+    pub(super) fail_on: Vec<FailOn>,
+    /// The targets and codes whose findings fail nothing.
+    pub(super) accept: Vec<String>,
     pub(super) is_app: bool,
 }
 

@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 use similar::DiffOp;
 
-use super::{Likeness, Shape, Side, text::may_be_spelt_alike};
+use super::{Likeness, PartialText, Shape, Side, text::may_be_spelt_alike};
 use crate::{
     lang::Input,
     limits,
     step::with_room_to_recurse,
-    template::{Text, syntax},
+    template::{Text, Value, syntax},
 };
 
 /// One level of the path to a difference.
@@ -16,6 +16,12 @@ use crate::{
 pub enum Key {
     Name(Text),
     Index(usize),
+}
+
+impl Key {
+    pub fn name(&self) -> Option<&Text> {
+        if let Self::Name(name) = self { Some(name) } else { None }
+    }
 }
 
 /// A place where the two sides differ, or may.
@@ -29,17 +35,16 @@ pub struct Difference<'a> {
     pub inputs: Vec<&'a Input>,
 }
 
-impl Difference<'_> {
-    pub fn dotted_path(&self) -> String {
-        let mut dotted = String::new();
-        for key in &self.path {
-            match key {
-                Key::Name(name) => syntax::push_key(&mut dotted, name),
-                Key::Index(index) => syntax::push_key(&mut dotted, &index.to_string()),
-            }
+/// Such as `Properties.Tags.0.Value`. A dot in a key is `\.`.
+pub fn dotted_path(path: &[Key]) -> String {
+    let mut dotted = String::new();
+    for key in path {
+        match key {
+            Key::Name(name) => syntax::push_key(&mut dotted, name),
+            Key::Index(index) => syntax::push_key(&mut dotted, &index.to_string()),
         }
-        dotted
     }
+    dotted
 }
 
 /// How two sides relate.
@@ -55,8 +60,7 @@ type Pair<'a> = (Key, &'a Side, &'a Side);
 
 impl Likeness {
     pub fn compare(&self, before: &Side, after: &Side) -> Comparison {
-        let shares_spelling = |spelling| after.steady_spellings.iter().any(|other| self.values(spelling, other));
-        if before.steady_spellings.iter().any(shares_spelling) {
+        if self.share_a_spelling(&before.steady_spellings, &after.steady_spellings) {
             return Comparison::Same;
         }
         let worst = |pairs: Vec<Pair<'_>>| {
@@ -76,9 +80,25 @@ impl Likeness {
             (Shape::Absent, _) | (_, Shape::Absent) if !before.may_vanish() && !after.may_vanish() => {
                 Comparison::Differ
             }
-            (Shape::Unknown(_), _) | (_, Shape::Unknown(_)) => Comparison::MayDiffer,
+            (Shape::Unknown(_), _) | (_, Shape::Unknown(_)) => self.in_pieces(before, after),
             _ => Comparison::Differ,
         }
+    }
+
+    pub(super) fn share_a_spelling(&self, before: &[Value], after: &[Value]) -> bool {
+        before.iter().any(|old| after.iter().any(|new| self.values(old, new)))
+    }
+
+    /// Compares the parts that are known of two texts, at least one of which is not known as a whole.
+    fn in_pieces(&self, before: &Side, after: &Side) -> Comparison {
+        let counterpart = |partial: &PartialText, known: &Side| partial.counterpart(known.as_scalar()?.as_text()?);
+        let comparison = match (&before.partial_text, &after.partial_text) {
+            (Some(old), Some(new)) => Some(self.partial_texts(old, new)),
+            (Some(old), None) => counterpart(old, after).map(|new| self.partial_texts(old, &new)),
+            (None, Some(new)) => counterpart(new, before).map(|old| self.partial_texts(&old, new)),
+            (None, None) => None,
+        };
+        comparison.unwrap_or(Comparison::MayDiffer)
     }
 
     /// The differences between two sides that stand at `path`. One of them is certain if the sides surely differ.

@@ -3,14 +3,16 @@
 
 mod differences;
 mod excerpt;
+mod partial_text;
 mod replacement;
 mod side;
 #[cfg(test)]
 mod tests;
 mod text;
 
-pub use differences::{Comparison, Difference, Key};
+pub use differences::{Comparison, Difference, Key, dotted_path};
 pub use excerpt::{excerpt, restore};
+pub use partial_text::{Hole, PartialText};
 pub use replacement::replaces;
-pub use side::{Shape, Side};
+pub use side::{Shape, Side, Unknown};
 pub use text::Likeness;

@@ -1,20 +1,23 @@
 //! One side of a comparison: a tree of which any part may be unknown.
 
+use super::PartialText;
 use crate::{
     lang::Input,
-    report::Code,
+    report::{Code, Unanswered},
     template::{Text, Value},
 };
 
 /// A value that is not known.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Unknown {
     pub code: Code,
     /// Whether it may turn out to be `AWS::NoValue`.
     pub may_vanish: bool,
+    /// The call that would have told, if that is why it is not known.
+    pub unanswered: Option<Unanswered>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub enum Shape {
     /// There is no value, or it is `AWS::NoValue` or `null`.
     #[default]
@@ -25,7 +28,7 @@ pub enum Shape {
     Unknown(Unknown),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Side {
     pub shape: Shape,
     /// Whether it must not be shown. It is still compared.
@@ -34,11 +37,18 @@ pub struct Side {
     pub inputs: Vec<Input>,
     /// Spellings of that expression whose inputs all keep their values. Two sides that share one are the same.
     pub steady_spellings: Vec<Value>,
+    /// What can be told of a value that is unknown or hidden, if it may be text.
+    pub partial_text: Option<Box<PartialText>>,
 }
 
 impl Side {
-    pub const ABSENT: &Self =
-        &Self { shape: Shape::Absent, is_hidden: false, inputs: Vec::new(), steady_spellings: Vec::new() };
+    pub const ABSENT: &Self = &Self {
+        shape: Shape::Absent,
+        is_hidden: false,
+        inputs: Vec::new(),
+        steady_spellings: Vec::new(),
+        partial_text: None,
+    };
 
     pub fn of(shape: Shape) -> Self {
         Self { shape, ..Self::default() }
@@ -56,7 +66,7 @@ impl Side {
     }
 
     pub fn unknown(code: Code, may_vanish: bool) -> Self {
-        Self::of(Shape::Unknown(Unknown { code, may_vanish }))
+        Self::of(Shape::Unknown(Unknown { code, may_vanish, unanswered: None }))
     }
 
     pub fn is_absent(&self) -> bool {
@@ -75,9 +85,54 @@ impl Side {
         }
     }
 
+    /// The members of an object, or the items of a list.
+    pub fn members(&self) -> Vec<&Self> {
+        match &self.shape {
+            Shape::List(items) => items.iter().collect(),
+            Shape::Object(entries) => entries.iter().map(|(_, member)| member).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn members_mut(&mut self) -> Vec<&mut Self> {
+        match &mut self.shape {
+            Shape::List(items) => items.iter_mut().collect(),
+            Shape::Object(entries) => entries.iter_mut().map(|(_, member)| member).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The member of an object. It is unknown if the object is.
+    pub fn member(&self, key: &str) -> &Self {
+        match &self.shape {
+            Shape::Object(entries) => {
+                entries.iter().find(|(name, _)| name == key).map_or(Self::ABSENT, |(_, member)| member)
+            }
+            Shape::Unknown(_) => self,
+            _ => Self::ABSENT,
+        }
+    }
+
+    /// The first call whose lack of an answer leaves a part of it unknown.
+    pub fn unanswered(&self) -> Option<&Unanswered> {
+        match &self.shape {
+            Shape::Unknown(unknown) => unknown.unanswered.as_ref(),
+            _ => self.members().into_iter().find_map(Self::unanswered),
+        }
+    }
+
+    /// Shows no part of it, not even the text around its holes.
+    pub fn hide(&mut self) {
+        self.is_hidden = true;
+        self.partial_text = None;
+    }
+
     /// As a diff shows it, with `{ "$unknown": CODE }` for each part that is not known or is a secret.
     pub fn shown(&self) -> Option<Value> {
-        let unknown = |code: Code| Value::record([("$unknown", code.name().into())]);
+        let unknown = |code: Code| match self.partial_text.as_ref().and_then(|text| text.shown()) {
+            Some(text) => Value::record([("$unknown", code.name().into()), ("text", text.into())]),
+            None => Value::record([("$unknown", code.name().into())]),
+        };
         Some(match &self.shape {
             Shape::Absent => return None,
             _ if self.is_hidden => unknown(Code::Secret),

@@ -32,7 +32,7 @@ fn differences(before: &str, after: &str) -> Vec<String> {
         } else {
             '~'
         };
-        format!("{sign}{}{}", difference.dotted_path(), if difference.is_certain { "" } else { "?" })
+        format!("{sign}{}{}", super::dotted_path(&difference.path), if difference.is_certain { "" } else { "?" })
     };
     found.iter().map(spell).collect()
 }

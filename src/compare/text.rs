@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::{
     step::with_room_to_recurse,
-    template::{Text, Value, number},
+    template::{Text, Value, number, unpinned},
 };
 
 /// Where a part of a tree goes, which decides how much of its spelling counts.
@@ -31,6 +31,10 @@ impl Likeness {
 
     /// Whether `deployed` is `new`, or is what a read API would make of it.
     pub fn texts(&self, deployed: &str, new: &str) -> bool {
+        if deployed == new {
+            return true;
+        }
+        let (deployed, new) = (&*unpinned(deployed), &*unpinned(new));
         if deployed == new {
             return true;
         }

@@ -1,12 +1,20 @@
-//! What a deployment would do to a stack: the predicted view and the deployed one, turned into changes and problems.
+//! What a deployment would do.
+//!
+//! `comparing` turns the two views of each stack into a delta. The passes in `problems` and `nesting` then run over
+//! the deltas of the whole call, and `concluding` writes the result from them.
 
-mod certainty;
-mod exports;
-mod names;
-mod outputs;
-mod plan;
-mod resources;
+mod comparing;
+mod concluding;
+mod delta;
+mod gap;
+mod nesting;
+mod problems;
 mod result;
 
-pub use plan::{Finding, Plan, Refusal};
-pub use result::{Action, Change, OutputDiff, Problem, ProblemCode, ResourceDiff, StackDiff};
+pub use comparing::{Finding, Plan};
+pub use concluding::conclude;
+pub use delta::{StackComparison, StackOutcome};
+pub use gap::IncompleteCode;
+pub use result::{
+    Action, Change, Fate, Incomplete, Loss, OutputDiff, Problem, ProblemCode, ResourceDiff, SettingChange, StackDiff,
+};

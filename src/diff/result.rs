@@ -1,9 +1,9 @@
 //! What a diff gives. It serializes as the JSON of `diffTemplate()`.
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::names::NameUse;
+use super::IncompleteCode;
 use crate::{
     report::{Audience, Origin, Reason, Warning},
     resource_types::Replaces,
@@ -24,15 +24,76 @@ pub struct StackDiff {
     pub resources: IndexMap<Text, ResourceDiff>,
     /// By name, the outputs that would change, or may.
     pub outputs: IndexMap<Text, OutputDiff>,
+    /// The changes to the stack itself.
+    pub settings: Vec<SettingChange>,
     /// The reasons why the deployment would fail.
     pub problems: Vec<Problem>,
+    /// It is empty only if everything that the deployment could touch was compared, in the nested stacks too.
+    pub incomplete: Vec<Incomplete>,
     /// By logical id.
     pub nested_stacks: IndexMap<Text, StackDiff>,
-    /// What may make the diff doubtful or incomplete.
+    /// What may make the diff doubtful.
     pub warnings: Vec<Warning>,
-    /// The unique names that come and go in it, for its parent to check against its own.
+}
+
+impl StackDiff {
+    /// Whether a resource, an output or a setting of this very stack changes, or may.
+    pub fn has_changes(&self) -> bool {
+        !self.resources.is_empty() || !self.outputs.is_empty() || !self.settings.is_empty()
+    }
+}
+
+/// Something that a deployment could touch, and that was not compared.
+#[derive(Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Incomplete {
+    /// The cause, for programs.
+    pub code: IncompleteCode,
+    /// One sentence, which names the remedy and holds no secret.
+    pub message: String,
+    /// The logical id of the resource or the nested stack, unless it is about the whole stack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource: Option<Text>,
+    /// The message for a user of the command, in which a remedy names a flag. An entry that only points to a nested
+    /// stack's own entries has none.
     #[serde(skip)]
-    pub(super) names: Vec<NameUse>,
+    pub for_command: Option<String>,
+}
+
+/// A change to the stack itself.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct SettingChange {
+    /// `Tags.KEY`, `NotificationARNs` or `EnableTerminationProtection`.
+    pub path: String,
+    /// The deployed value, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<Value>,
+    /// The new value, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<Value>,
+}
+
+/// What becomes of the data of a resource that goes or is replaced, from the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    /// The old resource stays, outside the stack.
+    Retained,
+    /// It is deleted after a snapshot is taken.
+    Snapshot,
+    /// It is deleted, with its data.
+    Deleted,
+}
+
+/// What a resource with data loses, or may, although it stays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Loss {
+    /// A policy that kept its data.
+    Policy,
+    /// A replica, which is deleted.
+    Replica,
 }
 
 /// What a deployment would do to a resource or an output.
@@ -95,10 +156,26 @@ pub struct ResourceDiff {
     pub construct_path: Option<Text>,
     /// What differs. There is nothing for a resource that is added or removed.
     pub changes: Vec<Change>,
-    /// Whether its type holds data.
+    /// The resolved properties of a resource that is added or removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub properties: Option<Value>,
+    /// Whether its type holds data. A nested stack does if a resource in it does.
     pub stateful: bool,
+    /// What becomes of the data, if a stateful resource goes or is replaced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<Fate>,
+    /// What a stateful resource loses although it stays.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub loses: Vec<Loss>,
     /// Whether a policy keeps the old resource when it is removed or replaced.
     pub retained: bool,
+}
+
+impl ResourceDiff {
+    /// Whether its data leaves the stack or loses a safeguard, or may. A retained store leaves the stack too.
+    pub fn puts_data_at_risk(&self) -> bool {
+        (self.stateful && self.action.is_destructive()) || !self.loses.is_empty()
+    }
 }
 
 /// One innermost value that differs, or may. Whatever is not known in it is `{ "$unknown": CODE }`.
@@ -143,19 +220,26 @@ pub struct Problem {
     pub code: ProblemCode,
     /// One sentence, which holds no secret.
     pub message: String,
-    /// The same with the command's remedy, if it has one.
+    /// The logical id of the resource that it is about, if there is one. In a nested stack, it reads `Child/Orders`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource: Option<Text>,
+    /// The message with the command's remedy, if it has one.
     #[serde(skip)]
     for_command: Option<String>,
 }
 
 impl Problem {
     pub(super) fn new(code: ProblemCode, message: String) -> Self {
-        Self { code, message, for_command: None }
+        Self { code, message, resource: None, for_command: None }
+    }
+
+    pub(super) fn about(self, logical_id: &Text) -> Self {
+        Self { resource: Some(logical_id.clone()), ..self }
     }
 
     pub(super) fn with_remedy(code: ProblemCode, reason: &Reason) -> Self {
         let for_command = Some(reason.sentence(Audience::Command));
-        Self { code, message: reason.sentence(Audience::Library), for_command }
+        Self { code, message: reason.sentence(Audience::Library), resource: None, for_command }
     }
 
     /// The message for a user of the command, in which a remedy names a flag.
@@ -165,7 +249,7 @@ impl Problem {
 }
 
 /// The stable name of a problem.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 pub enum ProblemCode {

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::{
     facts::Facts,
     lang::Language,
-    prepare::first_module,
+    prepare::{first_module, transforms_not_run},
     report::{Warning, catch_failure},
     stack::{self, ParameterInput, Parameters, View},
     step::Step,
@@ -20,20 +20,15 @@ const NAMED_RESOURCES: usize = 5;
 /// Only this many stray parameters get a hint, since each is compared with every declared name.
 const HINTED_PARAMETERS: usize = 20;
 
-/// The macros that the template names, except the one whose work the engine does itself.
-fn macros_of(template: &Value) -> impl Iterator<Item = Text> {
-    syntax::transform_names(template).into_iter().filter(|name| name != syntax::LANGUAGE_EXTENSIONS)
-}
-
 pub(super) fn warn_of_macros(view: &mut View<'_>, template: &Value) {
-    for name in macros_of(template) {
+    for name in transforms_not_run(template) {
         view.warn(if name.starts_with(syntax::SAM) { Warning::SamSource(name) } else { Warning::Transform(name) });
     }
 }
 
 /// Whether a macro, a module or a loop may give resources that the template does not show.
 fn may_gain_resources(template: &Value) -> bool {
-    macros_of(template).next().is_some()
+    transforms_not_run(template).next().is_some()
         || first_module(template).is_some()
         || template.get("Resources").is_some_and(|resources| !resources.is_map())
 }

@@ -1,31 +1,22 @@
 //! A diff, as the work of a walk.
 
-use super::walk::{Obstacle, Summary, Work};
+use super::walk::{Summary, Work};
 use crate::{
-    diff::{Finding, Plan, Refusal, StackDiff},
-    error::Error,
+    diff::{Finding, Plan, StackComparison, StackOutcome},
     lang::FailedLoops,
-    stack::{View, predicted},
+    stack::{Obstacle, View, predicted},
     step::Step,
     template::{Text, Value},
 };
 
 impl Work for Plan {
     type Finished = Finding;
-    type Output = StackDiff;
+    type Output = StackComparison;
 
-    const WALKS_REMOVED_STACKS: bool = true;
+    const IS_DIFF: bool = true;
 
-    fn plan(view: &mut View<'_>, template: Value, _: FailedLoops) -> Step<Result<Self, Obstacle>> {
-        Ok(Self::of(view, &template)?.map_err(|refusal| match refusal {
-            Refusal::NoAnswer { stack, api, why } => Obstacle::NoAnswer { stack, api, why },
-            Refusal::Macro(name) => Obstacle::Error(Error::InvalidOptions(format!(
-                "The template has the macro {name}, which is not run, so a diff would be wrong; pass the expanded template"
-            ))),
-            Refusal::Module(name) => Obstacle::Error(Error::InvalidOptions(format!(
-                "The template has the module {name}, which is not expanded, so a diff would be wrong; pass the expanded template"
-            ))),
-        }))
+    fn plan(view: &mut View<'_>, template: Value, failed_loops: FailedLoops) -> Step<Result<Self, Obstacle>> {
+        Self::of(view, template, failed_loops)
     }
 
     fn deployed_children(&self) -> &[Text] {
@@ -49,8 +40,12 @@ impl Work for Plan {
         Self::finish(self, piece, finding);
     }
 
-    fn assemble(self, summary: Summary<StackDiff>) -> StackDiff {
-        let Summary { stack_name, deployed, warnings, nested_stacks } = summary;
-        Self::assemble(self, stack_name, deployed, nested_stacks, warnings)
+    fn assemble(self, summary: Summary<StackComparison>) -> StackComparison {
+        let Summary { stack_name, deployed, mut warnings, nested_stacks, left_out, unanswered } = summary;
+        let outcome = match unanswered {
+            Some(call) => StackOutcome::unanswered(call),
+            None => Self::assemble(self, nested_stacks, left_out, &mut warnings),
+        };
+        StackComparison { stack_name, deployed, warnings, outcome }
     }
 }

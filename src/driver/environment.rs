@@ -11,7 +11,7 @@ use super::{
     app::walk_app,
     checks,
     single::walk_one,
-    walk::{Obstacle, Search, Summary, Work},
+    walk::{Search, Summary, Work},
 };
 use crate::{
     environment::{self, EnvironmentTarget, ResourceEnvironment, Subject, Variables},
@@ -19,7 +19,7 @@ use crate::{
     lang::{FailedLoops, Language},
     report::Warning,
     source::Source,
-    stack::View,
+    stack::{Obstacle, View},
     step::Step,
     target::Candidate,
     template::{Text, Value, syntax},
@@ -137,7 +137,6 @@ impl Work for Gathering {
     type Finished = Option<Result<Variables, Error>>;
     type Output = Gathered;
 
-    const WALKS_REMOVED_STACKS: bool = false;
     const IS_SEARCH: bool = true;
 
     fn plan(view: &mut View<'_>, template: Value, failed_loops: FailedLoops) -> Step<Result<Self, Obstacle>> {
@@ -171,7 +170,7 @@ impl Work for Gathering {
     }
 
     fn assemble(self, summary: Summary<Gathered>) -> Gathered {
-        let Summary { stack_name, deployed, warnings, nested_stacks } = summary;
+        let Summary { stack_name, deployed, warnings, nested_stacks, .. } = summary;
         let (Some(variables), Some(subject)) = (self.variables, self.subject) else {
             return from_nested_stacks(nested_stacks, warnings);
         };

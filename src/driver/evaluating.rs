@@ -5,13 +5,13 @@ use indexmap::IndexMap;
 
 use super::{
     DroppedEntry, Evaluation, checks,
-    walk::{Obstacle, Summary, Work},
+    walk::{Summary, Work},
 };
 use crate::{
     lang::{Evaluated, FailedLoops, Language, Outcome},
     report::{Explanation, Warning, catch_failure},
     stack::{
-        self, Checked, View,
+        self, Checked, Obstacle, View,
         origins::{self, Explain},
         predicted,
     },
@@ -63,7 +63,6 @@ impl Work for Evaluating {
     type Finished = Finished;
     type Output = Evaluation;
 
-    const WALKS_REMOVED_STACKS: bool = false;
     const SHOWS_TEMPLATE: bool = true;
 
     fn plan(view: &mut View<'_>, template: Value, failed_loops: FailedLoops) -> Step<Result<Self, Obstacle>> {
@@ -191,7 +190,7 @@ impl Work for Evaluating {
             None => (name.clone(), written.clone()),
         });
         let template = Value::object(template.collect());
-        let Summary { stack_name, deployed, warnings, nested_stacks } = summary;
+        let Summary { stack_name, deployed, warnings, nested_stacks, .. } = summary;
         Evaluation {
             stack_name,
             deployed,

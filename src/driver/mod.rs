@@ -9,6 +9,7 @@ mod evaluating;
 mod evaluation;
 mod freeing;
 mod request;
+mod rerun;
 mod session;
 mod single;
 mod walk;

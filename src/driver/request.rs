@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Root;
+use super::{Root, walk::Work};
 use crate::{
     error::{Error, Fix},
     graph::Cancellation,
@@ -55,6 +55,8 @@ pub struct Options {
     pub ssm_parameters: Value,
     /// The expressions whose origins to give. A diff always gives the causes of its changes.
     pub explain: Explain,
+    /// The context keys that an app was synthesized without. They leave its diff incomplete.
+    pub missing_context: Vec<Text>,
     /// Whether to make a snapshot of the answers that were used.
     pub record: bool,
     /// Stops the work in progress. Dropping the future stops it too, but only at its next wait.
@@ -67,12 +69,15 @@ impl Options {
         Self { predict: true, resolve_dynamic_references: false, ..self.clone() }
     }
 
-    pub(super) fn settings(&self, source: &dyn Source) -> Settings {
+    pub(super) fn settings<W: Work>(&self, source: &dyn Source) -> Settings {
         Settings {
             reveal_secrets: self.reveal_secrets,
             resolves_references: self.resolve_dynamic_references,
             records: self.record,
             predicts: self.predict,
+            is_diff: W::IS_DIFF,
+            shows_template: W::SHOWS_TEMPLATE,
+            missing_context: self.missing_context.clone(),
             resets_parameters: self.reset_parameters,
             exports: self.exports.clone(),
             ssm_parameters: self.ssm_parameters.clone(),

@@ -57,7 +57,10 @@ impl<Task: Clone> Session<Task> {
             _ => None,
         };
         let id = self.engine.add_stack(stack);
-        self.roots.extend(key.map(|key| (key, id)));
+        // The diff of an app tells of a stack that cannot be read, and goes on with the others.
+        if !(self.engine.is_diff() && self.engine.is_app()) {
+            self.roots.extend(key.map(|key| (key, id)));
+        }
         id
     }
 
@@ -150,6 +153,10 @@ impl<Task: Clone> Session<Task> {
     }
 
     fn take(&mut self, (id, answer): Arrival) -> Result<(), Error> {
+        let answer = match answer {
+            Err(Error::Aws { failure, .. }) if self.engine.is_diff() => Ok(Fact::NoAnswer(NoAnswer::Refused(failure))),
+            answer => answer,
+        };
         match answer.and_then(|fact| self.admit(id, fact)) {
             Ok(fact) => {
                 self.engine.graph.answer(id, fact);

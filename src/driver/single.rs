@@ -5,14 +5,16 @@ use std::sync::Arc;
 use super::{
     Evaluating, Evaluation, Options, Recorded, StackRequest, Walk,
     request::read_templates,
+    rerun::walk_until_settled,
     walk::{Walked, Work},
 };
 use crate::{
-    diff::{Plan, StackDiff},
+    diff::{self, Plan, StackDiff},
     error::Error,
     facts::Recording,
     source::{Snapshot, Source, snapshot::DEFAULT_ENVIRONMENT},
-    stack::{Engine, PlaceHint},
+    stack::PlaceHint,
+    template::Text,
 };
 
 /// Evaluates a template as far as `source` allows. Each expression becomes the value that CloudFormation gives, or
@@ -34,21 +36,23 @@ pub async fn evaluate_template(
 ///
 /// # Errors
 ///
-/// It fails if the input is bad, is past a limit or has a macro, or if the stack, its resources or its template cannot
+/// It fails if the input is bad or past a limit, or if the stack, its resources or its template cannot
 /// be read.
 pub async fn diff_template(
     source: Arc<dyn Source>,
     request: StackRequest,
     options: &Options,
 ) -> Result<Recorded<StackDiff>, Error> {
-    walk_one::<Plan, _>(source, request, &options.for_diff(), Walk::run).await
+    let Recorded { result, snapshot } = walk_one::<Plan, _>(source, request, &options.for_diff(), Walk::run).await?;
+    let (_, result) = diff::conclude([(Text::default(), result)].into()).pop().ok_or_else(Error::no_result)?;
+    Ok(Recorded { result, snapshot })
 }
 
 pub(super) async fn walk_one<W: Work, Run: Future<Output = Result<Walked<W>, Error>>>(
     source: Arc<dyn Source>,
     request: StackRequest,
     options: &Options,
-    run: impl FnOnce(Walk<W>) -> Run,
+    run: impl Fn(Walk<W>) -> Run,
 ) -> Result<Recorded<W::Output>, Error> {
     let stack_name = request.name.clone();
     let mut root = request.into_root(options)?;
@@ -56,13 +60,13 @@ pub(super) async fn walk_one<W: Work, Run: Future<Output = Result<Walked<W>, Err
     root.stack.may_be_missing = options.predict;
     read_templates([&root], &options.cancellation)?;
 
-    let engine = Engine::new(options.settings(source.as_ref()), options.record, options.cancellation.clone());
-    let walked = run(Walk::new(engine, vec![source], vec![root])).await?;
+    let mut recording = Recording::default();
+    let settings = options.settings::<W>(source.as_ref());
+    let note_reads = |walked: &Walked<W>| walked.for_each_read(|_, query, path, part| recording.add(query, path, part));
+    let walked = walk_until_settled(settings, options, vec![source], vec![root], run, note_reads).await?;
 
     let mut snapshot = None;
     if options.record {
-        let mut recording = Recording::default();
-        walked.for_each_read(|_, query, path, part| recording.add(query, path, part));
         if options.reveal_secrets {
             recording.note_revealed_secrets();
         }

@@ -1,7 +1,7 @@
 //! The walk over whole stacks. The work on each is cut into tasks that wait only for their own answers, and the tasks
 //! of all the stacks share one session.
 
-mod opening;
+mod children;
 mod progress;
 mod results;
 mod search;
@@ -9,27 +9,30 @@ mod work;
 
 use std::sync::Arc;
 
+use children::Found;
 use indexmap::IndexSet;
-use opening::{Found, Opened};
 use progress::{Child, Progress};
+use results::Revision;
 pub use results::Walked;
 pub use search::Search;
-pub use work::{Obstacle, Summary, Work};
+pub use work::{Summary, Work};
 
 use super::{Session, checks, session::stack_error};
 use crate::{
-    error::Error,
+    error::{Error, Fix},
     facts::{Fact, Facts, NoAnswer, Query},
     graph::TaskId,
     limits,
     prepare::{apply_overrides, nested_stack_ids},
+    report::Unanswered,
     source::Source,
-    stack::{self, Engine, GivenTemplate, Stack, View},
+    stack::{self, Engine, GivenTemplate, Obstacle, Opened, Stack, View, predicted},
     step::Step,
     template::{Text, Value},
 };
 
 /// A stack that the caller names.
+#[derive(Clone)]
 pub struct Root {
     pub stack: Stack,
     pub overrides: Value,
@@ -56,6 +59,8 @@ enum Task {
     CheckListing,
     /// Gives the warnings that must wait until all else is done.
     Close,
+    /// Checks what the walk has assumed of the SSM parameters that its stacks write.
+    CheckAssumptions,
 }
 
 /// The walk of some stacks, and of those nested in them.
@@ -65,16 +70,24 @@ pub struct Walk<W> {
     stacks: Vec<Progress<W>>,
     root_count: usize,
     templates_weight: usize,
+    revision: Revision,
 }
 
 impl<W: Work> Walk<W> {
     pub fn new(engine: Engine, sources: Vec<Arc<dyn Source>>, roots: Vec<Root>) -> Self {
         let session = Session::new(engine, sources);
-        let mut walk = Self { session, stacks: Vec::new(), root_count: roots.len(), templates_weight: 0 };
+        let mut walk = Self {
+            session,
+            stacks: Vec::new(),
+            root_count: roots.len(),
+            templates_weight: 0,
+            revision: Revision::default(),
+        };
         // Tasks start in order, so every root has its local template before one stack looks into another.
         for Root { mut stack, overrides, nested } in roots {
             // The check for a replacement is made when a whole stack is closed, and a search need not read for it.
             stack.may_differ_from_deployed &= !W::IS_SEARCH;
+            stack.opens_children = nested;
             let id = walk.session.add_root(stack);
             walk.start(Progress { overrides, is_nested_too: nested || W::IS_SEARCH, ..Progress::new(id) });
         }
@@ -83,11 +96,58 @@ impl<W: Work> Walk<W> {
 
     pub async fn run(mut self) -> Result<Walked<W>, Error> {
         self.run_tasks().await?;
+        self.check_some_root_is_read()?;
         self.run_on_each_stack(Task::CheckListing).await?;
         // From here on a call serves only a warning, so its refusal must cost no result.
         self.session.tolerate_refusals();
         self.run_on_each_stack(Task::Close).await?;
-        Ok(Walked::new(self.session.engine, self.stacks, self.root_count))
+        self.end().await
+    }
+
+    async fn end(mut self) -> Result<Walked<W>, Error> {
+        if self.session.engine.predicts() && !self.stacks.is_empty() {
+            self.session.add_task((0, Task::CheckAssumptions));
+            self.run_tasks().await?;
+        }
+        Ok(Walked::new(self.session.engine, self.stacks, self.root_count, self.revision))
+    }
+
+    /// The diff of an app goes on without a stack that cannot be read, unless that leaves nothing to compare.
+    fn check_some_root_is_read(&self) -> Result<(), Error> {
+        let mut roots = self.stacks.iter().take(self.root_count);
+        match roots.clone().next() {
+            Some(Progress { stack, refusal: Some(call), .. }) if roots.all(|root| root.refusal.is_some()) => {
+                Err(Self::root_error(&self.session.engine.stack(*stack).label, call))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn root_error(stack: &Text, call: &Unanswered) -> Error {
+        match call.why {
+            NoAnswer::NotRecorded if W::IS_DIFF => {
+                Error::lacking(format!("The snapshot holds no diff of stack '{stack}'"), Fix::RecordDiff)
+            }
+            _ => stack_error(stack, call.api, &call.why),
+        }
+    }
+
+    /// An obstacle leaves a nested stack out, and in the diff of an app also a top-level one. Otherwise the call fails.
+    fn give_up(&mut self, index: usize, obstacle: Obstacle) -> Result<(), Error> {
+        let may_leave_out = index >= self.root_count || (W::IS_DIFF && self.session.engine.is_app());
+        let call = match obstacle {
+            Obstacle::NoAnswer(_, call) if may_leave_out => call,
+            Obstacle::NoAnswer(stack, call) => return Err(Self::root_error(&stack, &call)),
+            // Local templates have all been read by now, so this is a deployed one.
+            Obstacle::Error(Error::InvalidTemplate { .. }) if may_leave_out && W::IS_DIFF => {
+                Unanswered { api: "GetTemplate", why: NoAnswer::unreadable_template() }
+            }
+            Obstacle::Error(error) => return Err(error),
+        };
+        if let Some(progress) = self.stacks.get_mut(index) {
+            progress.refusal = Some(call);
+        }
+        Ok(())
     }
 
     async fn run_on_each_stack(&mut self, task: Task) -> Result<(), Error> {
@@ -108,6 +168,7 @@ impl<W: Work> Walk<W> {
                 Task::Nest(child) => self.nest(id, index, child)?,
                 Task::CheckListing => self.check_listing(id, index),
                 Task::Close => self.close(id, index),
+                Task::CheckAssumptions => self.check_assumptions(id),
             }
         }
         self.session.finish().await
@@ -146,14 +207,14 @@ impl<W: Work> Walk<W> {
         let is_root = index < self.root_count;
         let attempt = self.attempt(id, index, |view, progress| {
             if progress.is_removed {
-                return Ok(Ok(Opened { root: Value::record([]), warnings: Vec::new() }));
+                return Ok(Ok(Opened { root: Value::record([]), ..Opened::default() }));
             }
-            opening::template_of(view, W::SHOWS_TEMPLATE)
+            stack::template_of(view)
         });
         let Some((opened, progress)) = attempt else { return Ok(()) };
         let opened = match opened {
             Ok(opened) => opened,
-            Err(obstacle) => return give_up(progress, obstacle, is_root),
+            Err(obstacle) => return self.give_up(index, obstacle),
         };
         let template = apply_overrides(&opened.root, &progress.overrides)?;
         let stack = progress.stack;
@@ -175,7 +236,6 @@ impl<W: Work> Walk<W> {
     }
 
     fn plan(&mut self, id: TaskId, index: usize) -> Result<(), Error> {
-        let is_root = index < self.root_count;
         let attempt = self.attempt(id, index, |view, progress| {
             let (template, failed_loops) = stack::prepared_template(view, &progress.template)?;
             checks::warn_of_what_is_given(view, &template);
@@ -185,7 +245,7 @@ impl<W: Work> Walk<W> {
         let Some(((work, declared_children), progress)) = attempt else { return Ok(()) };
         progress.work = match work {
             Ok(work) => work,
-            Err(obstacle) => return give_up(progress, obstacle, is_root),
+            Err(obstacle) => return self.give_up(index, obstacle),
         };
         if progress.is_nested_too {
             let children: IndexSet<Text> =
@@ -215,15 +275,15 @@ impl<W: Work> Walk<W> {
 
     fn nest(&mut self, id: TaskId, index: usize, child_index: usize) -> Result<(), Error> {
         let attempt = self.attempt(id, index, |view, progress| match progress.children.get(child_index) {
-            Some((logical_id, _)) => opening::find_child(view, logical_id),
+            Some((logical_id, _)) => children::find_child(view, logical_id),
             None => Ok(Found::Nothing),
         });
         let child = match attempt.map(|(found, _)| found) {
             Some(Found::Stack(stack)) => Child::Walked(self.start(Progress::new(stack))),
-            Some(Found::Removed(stack)) if W::WALKS_REMOVED_STACKS => {
+            Some(Found::Removed(stack)) if W::IS_DIFF => {
                 Child::Walked(self.start(Progress { is_removed: true, ..Progress::new(stack) }))
             }
-            Some(Found::NoTemplate(reason)) => Child::Skipped(reason.to_string()),
+            Some(Found::NoTemplate(reason)) => Child::Skipped(reason),
             Some(Found::TooDeep) => {
                 return Err(Error::LimitExceeded(format!("Stacks are nested more than {} deep", limits::STACK_DEPTH)));
             }
@@ -241,23 +301,20 @@ impl<W: Work> Walk<W> {
     }
 
     fn check_listing(&mut self, id: TaskId, index: usize) {
-        if let Some((Some(refusal), progress)) = self.attempt(id, index, |view, _| denied_listing(view)) {
-            progress.refusal = Some(refusal);
+        if let Some((Some(why), progress)) = self.attempt(id, index, |view, _| denied_listing(view)) {
+            progress.refusal.get_or_insert(Unanswered { api: "ListStackResources", why });
         }
     }
 
     fn close(&mut self, id: TaskId, index: usize) {
         self.attempt(id, index, |view, progress| progress.work.close(view));
     }
-}
 
-fn give_up<W>(progress: &mut Progress<W>, obstacle: Obstacle, is_root: bool) -> Result<(), Error> {
-    match obstacle {
-        Obstacle::Error(error) => Err(error),
-        Obstacle::NoAnswer { stack, api, why } if is_root => Err(stack_error(&stack, api, &why)),
-        Obstacle::NoAnswer { why, .. } => {
-            progress.refusal = Some(why);
-            Ok(())
+    fn check_assumptions(&mut self, id: TaskId) {
+        let Some(first) = self.stacks.first().map(|progress| progress.stack) else { return };
+        let attempt = self.session.attempt(id, |engine| predicted::revised_assumptions(&mut engine.view(first)));
+        if let Some((assumptions, trail)) = attempt {
+            self.revision = Revision { assumptions, trail };
         }
     }
 }

@@ -6,15 +6,13 @@ use super::Query;
 use crate::{
     error::Failure,
     place::Place,
-    template::{Document, Value, syntax},
+    template::{Document, Template, Value, syntax},
 };
 
 /// The failure of a query about a stack that is not deployed.
 pub const STACK_NOT_FOUND: &str = "StackNotFound";
 /// The failure of a query that the source has no way to send.
 pub const UNREACHABLE: &str = "Unreachable";
-/// The failure of a template that was fetched, but cannot be parsed.
-const UNREADABLE_TEMPLATE: &str = "UnreadableTemplate";
 /// The type of an SSM parameter that is a secret.
 pub const SECURE_STRING: &str = "SecureString";
 /// The path at which a recording keeps a whole template.
@@ -37,6 +35,11 @@ impl NoAnswer {
     /// A refusal with this error code and no message.
     pub fn refusal(code: &str) -> Self {
         Self::Refused(Arc::new(Failure::new(code, "")))
+    }
+
+    /// Stands for a template that was fetched, but cannot be parsed.
+    pub(crate) fn unreadable_template() -> Self {
+        Self::refusal("UnreadableTemplate")
     }
 
     /// Whether it is a refusal with this error code.
@@ -80,12 +83,17 @@ impl Fact {
         ]))
     }
 
+    /// The template, if it is a whole one that can be read.
+    pub fn whole_template(&self) -> Option<&Template> {
+        if let Self::Template(document) = self { document.whole().as_ref().ok() } else { None }
+    }
+
     /// The part of the answer at `path`.
     pub fn at(&self, path: &[&str]) -> Part {
         match self {
             Self::Answer(answer) => Ok(answer.at(path).cloned()),
             Self::Template(document) if path == [TEMPLATE_BODY] => Ok(Some(document.portable())),
-            Self::Template(document) if !document.is_readable() => Err(NoAnswer::refusal(UNREADABLE_TEMPLATE)),
+            Self::Template(document) if !document.is_readable() => Err(NoAnswer::unreadable_template()),
             Self::Template(document) => Ok(document.at(path)),
             Self::Parts(parts) => match parts.get(&dotted(path)) {
                 None => Err(NoAnswer::NotRecorded),

@@ -23,13 +23,16 @@ pub struct SecretVersion {
 /// One question about an account. Each comment gives the shape of the answer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Query {
-    /// `{ StackId, ParentId, StackStatus, NotificationARNs, Parameters, Outputs, ExportNames }`. A parameter is
-    /// `{ Value, ResolvedValue }`, and `ExportNames` maps an output to the name of its export.
+    /// `{ StackId, ParentId, StackStatus, NotificationARNs, Parameters, Outputs, ExportNames, Tags,
+    /// EnableTerminationProtection }`. A parameter is `{ Value, ResolvedValue }`, and `ExportNames` maps an output to
+    /// the name of its export.
     Stack(Text),
-    /// `{ logical id: { Type, Status, PhysicalId } }`
+    /// `{ logical id: { Type, Status, PhysicalId, Updated } }`. A time is in milliseconds since 1970.
     Resources(Text),
     /// The processed template.
     Template(Text),
+    /// The template as it was submitted, before its macros ran.
+    Original(Text),
     /// The same answer as for `Stack`, about a stack whose outputs are read. Evaluations may share it.
     Outputs {
         /// Its name or ARN.
@@ -43,8 +46,8 @@ pub enum Query {
     Export(Text),
     /// `{ Names }`, of the stacks that import this export, in alphabetical order.
     Importers(Text),
-    /// `{ Type, Value }` of the SSM parameter with this name or ARN, which may end in `:version`. A `SecureString` has
-    /// no `Value`, and a parameter that does not exist has neither.
+    /// `{ Type, Value, Updated }` of the SSM parameter with this name or ARN, which may end in `:version`. A
+    /// `SecureString` has only its `Type`, and a parameter that does not exist has nothing.
     SsmParameter(Text),
     /// The same, with the `Value` of a `SecureString` too. No snapshot holds it.
     DecryptedParameter {
@@ -107,7 +110,7 @@ impl Query {
         match self {
             Self::Stack(_) | Self::Outputs { .. } => "DescribeStacks",
             Self::Resources(_) => "ListStackResources",
-            Self::Template(_) => "GetTemplate",
+            Self::Template(_) | Self::Original(_) => "GetTemplate",
             Self::Export(_) => "ListExports",
             Self::Importers(_) => "ListImports",
             Self::SsmParameter(_) | Self::DecryptedParameter { .. } => "GetParameters",
@@ -130,6 +133,7 @@ impl fmt::Display for Query {
             Self::Stack(stack) => write!(f, "stack {stack}"),
             Self::Resources(stack) => write!(f, "resources {stack}"),
             Self::Template(stack) => write!(f, "template {stack}"),
+            Self::Original(stack) => write!(f, "original {stack}"),
             Self::Outputs { stack, region, role } => {
                 write!(f, "outputs {stack}")?;
                 if let Some(region) = region {

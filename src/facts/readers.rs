@@ -87,6 +87,16 @@ pub trait Facts {
         self.part(Query::Stack(stack), &["NotificationARNs"])
     }
 
+    /// An object of key to value.
+    fn tags(&mut self, stack: Text) -> Reading<Value> {
+        Ok(self.part(Query::Stack(stack), &["Tags"])?.map(Option::unwrap_or_default))
+    }
+
+    fn has_termination_protection(&mut self, stack: Text) -> Reading<bool> {
+        let flag = self.part(Query::Stack(stack), &["EnableTerminationProtection"])?;
+        Ok(flag.map(|flag| flag == Some(Value::Bool(true))))
+    }
+
     fn parameter_value(&mut self, stack: Text, name: &str) -> Reading<Option<Text>> {
         self.text(Query::Stack(stack), &["Parameters", name, "Value"])
     }
@@ -133,6 +143,11 @@ pub trait Facts {
         Ok(value.and_then(|value| value.map(SsmParameter::Value).ok_or(NoAnswer::Empty)))
     }
 
+    /// In milliseconds since 1970. `None` if there is no such parameter, or it is a `SecureString`.
+    fn ssm_parameter_time(&mut self, name: Text) -> Reading<Option<i64>> {
+        Ok(self.part(Query::SsmParameter(name), &["Updated"])?.map(into_time))
+    }
+
     /// `None` if there is no such parameter.
     fn decrypted_parameter(&mut self, name: Text, region: Option<Text>) -> Reading<Option<Decrypted>> {
         let answer = self.part(Query::DecryptedParameter { name, region }, &[])?;
@@ -161,6 +176,11 @@ pub trait Facts {
 
     fn physical_id(&mut self, stack: Text, logical_id: &str) -> Reading<Option<Text>> {
         self.text(Query::Resources(stack), &[logical_id, "PhysicalId"])
+    }
+
+    /// When CloudFormation last changed a resource, in milliseconds since 1970.
+    fn resource_time(&mut self, stack: Text, logical_id: &str) -> Reading<Option<i64>> {
+        Ok(self.part(Query::Resources(stack), &[logical_id, "Updated"])?.map(into_time))
     }
 
     /// The logical ids of a stack's resources, in alphabetical order.
@@ -204,26 +224,19 @@ pub trait Facts {
         self.part(Query::Template(stack), path)
     }
 
-    /// What `condense` makes of the deployed template at `path`. A snapshot holds that under `label`, and not the text.
+    /// What `condense` makes of a template at `path`. A snapshot holds that under `label`, and not the text.
     fn condensed_definition(
         &mut self,
-        stack: Text,
+        template: Query,
         label: &[&str],
         path: &[&str],
         condense: impl FnOnce(&Value) -> Value,
     ) -> Step<Part> {
         let recorded_path = [path, label].concat();
-        self.take(Query::Template(stack), &recorded_path, |fact| match fact {
+        self.take(template, &recorded_path, |fact| match fact {
             Fact::Template(_) => Ok(Some(condense(&fact.at(path)?.unwrap_or_default()))),
             other => other.at(&recorded_path),
         })
-    }
-
-    /// The names of the outputs in the deployed template.
-    fn defined_outputs(&mut self, stack: Text) -> Reading<Vec<Text>> {
-        let names_in = |outputs: &Value| outputs.entries().iter().map(|(name, _)| name.clone()).collect();
-        let names = self.condensed_definition(stack, &["$names"], &["Outputs"], names_in)?;
-        Ok(names.map(|names| names.unwrap_or_default().texts().cloned().collect()))
     }
 
     /// What `test` says of the deployed template at `path`. A snapshot holds that answer, and not the text.
@@ -288,6 +301,13 @@ pub trait Facts {
 fn into_text(part: Option<Value>) -> Option<Text> {
     match part {
         Some(Value::String(text)) => Some(text),
+        _ => None,
+    }
+}
+
+fn into_time(part: Option<Value>) -> Option<i64> {
+    match part {
+        Some(Value::Number(digits)) => digits.parse().ok(),
         _ => None,
     }
 }

@@ -128,6 +128,7 @@ async fn run(request: CallRequest, texts: Texts, handles: &Handles) -> Result<Ve
         } else {
             request.explain.clone().into()
         },
+        missing_context: request.missing_context.clone(),
         record: request.record,
         cancellation: handles.cancellation.clone(),
     };

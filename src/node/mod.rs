@@ -11,6 +11,7 @@ mod reply;
 mod request;
 mod runtime;
 mod shared;
+mod templates;
 mod toolkit;
 
 /// Evaluation is mostly small allocations, which the platform's allocator makes slowly across threads.

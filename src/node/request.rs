@@ -6,7 +6,8 @@ use napi_derive::napi;
 use serde::Deserialize;
 
 use crate::{
-    AppStack, EnvironmentTarget, Explain, LocalTemplate, StackRequest, Text, Value, command, source::Environment,
+    AppStack, EnvironmentTarget, Explain, LocalTemplate, StackRequest, StackSettings, Text, Value, command,
+    source::Environment,
 };
 
 /// The large texts of a request. They cross as strings of their own, so that they are not escaped twice.
@@ -47,6 +48,7 @@ pub struct CallRequest {
     pub is_diff: bool,
     /// It is there if the call is for an environment.
     pub target: Option<EnvironmentTarget>,
+    pub missing_context: Vec<Text>,
     pub predict: bool,
     pub use_previous_parameters: bool,
     pub offline: bool,
@@ -101,6 +103,8 @@ pub struct WireStack {
     id: Option<Text>,
     environment: Environment,
     is_selected: bool,
+    dependencies: Vec<Text>,
+    settings: Option<StackSettings>,
     stack_name: Option<Text>,
     template: Option<WireTemplate>,
     parameters: Value,
@@ -131,6 +135,8 @@ impl WireStack {
             id: self.id.take().unwrap_or_default(),
             environment: std::mem::take(&mut self.environment),
             is_selected: self.is_selected,
+            dependencies: std::mem::take(&mut self.dependencies),
+            settings: self.settings.take(),
             request: self.into_request(texts),
         }
     }

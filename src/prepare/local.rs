@@ -3,10 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+use indexmap::IndexMap;
 
 use crate::{
     error::Error,
-    resource_types::{is_module, is_nested_stack},
+    resource_types::{is_local_path, is_nested_stack, packaged_properties},
     template::{Input, Template, Text, Value},
 };
 
@@ -17,6 +18,7 @@ pub struct LocalTemplate {
     read: OnceLock<Result<Template, Error>>,
     nested: HashMap<Text, Arc<LocalTemplate>>,
     construct_paths: HashMap<Text, Text>,
+    may_nest_an_export: OnceLock<bool>,
 }
 
 impl LocalTemplate {
@@ -36,7 +38,13 @@ impl LocalTemplate {
     }
 
     fn new(input: Input) -> Self {
-        Self { input, read: OnceLock::new(), nested: HashMap::default(), construct_paths: HashMap::default() }
+        Self {
+            input,
+            read: OnceLock::new(),
+            nested: HashMap::default(),
+            construct_paths: HashMap::default(),
+            may_nest_an_export: OnceLock::new(),
+        }
     }
 
     /// Adds the template of the nested stack with this logical id.
@@ -49,6 +57,22 @@ impl LocalTemplate {
     pub fn with_construct_paths(mut self, paths: impl IntoIterator<Item = (Text, Text)>) -> Self {
         self.construct_paths.extend(paths);
         self
+    }
+
+    /// The local path that each nested stack gives for its template, by logical id. A caller that reads files passes
+    /// those to [`with_nested`](Self::with_nested).
+    ///
+    /// # Errors
+    ///
+    /// It fails if this template cannot be read.
+    pub fn nested_paths(&self) -> Result<IndexMap<Text, Text>, Error> {
+        let path_in = |resource: &Value| {
+            let resource_type = resource.get("Type")?.as_text().filter(|name| is_nested_stack(name))?;
+            let property = packaged_properties(resource_type).first()?;
+            resource.get("Properties")?.at(property.path)?.as_text().filter(|text| is_local_path(text)).cloned()
+        };
+        let resources = self.read()?.root.get("Resources").map(Value::entries).unwrap_or_default();
+        Ok(resources.iter().filter_map(|(id, resource)| Some((id.clone(), path_in(resource)?))).collect())
     }
 
     pub(crate) fn construct_path(&self, logical_id: &str) -> Option<&Text> {
@@ -71,10 +95,12 @@ impl LocalTemplate {
 
     /// Whether a stack that is nested in this one, at any depth, has an export or has a template that is not at hand.
     pub(crate) fn may_nest_an_export(&self) -> bool {
-        let Ok(template) = self.read() else { return true };
-        nested_stack_ids(&template.root).iter().any(|logical_id| match self.nested(logical_id) {
-            Some(nested) => nested.may_export() || nested.may_nest_an_export(),
-            None => true,
+        *self.may_nest_an_export.get_or_init(|| {
+            let Ok(template) = self.read() else { return true };
+            nested_stack_ids(&template.root).iter().any(|logical_id| match self.nested(logical_id) {
+                Some(nested) => nested.may_export() || nested.may_nest_an_export(),
+                None => true,
+            })
         })
     }
 
@@ -86,12 +112,6 @@ impl LocalTemplate {
             Err(_) => true,
         }
     }
-}
-
-/// The type of the first module among a template's resources.
-pub fn first_module(template: &Value) -> Option<&Text> {
-    let resources = template.get("Resources").map(Value::entries).unwrap_or_default();
-    resources.iter().filter_map(|(_, resource)| resource.get("Type")?.as_text()).find(|name| is_module(name))
 }
 
 /// The logical ids of a template's nested stacks.

@@ -7,6 +7,7 @@ mod remedy;
 mod reports;
 mod stop;
 mod stored;
+mod unanswered;
 mod warning;
 
 pub use code::Code;
@@ -16,4 +17,5 @@ pub use remedy::{Audience, Remedy};
 pub use reports::{Report, Reports};
 pub use stop::{Resolved, Stop, catch_failure};
 pub use stored::StoredProblem;
+pub use unanswered::Unanswered;
 pub use warning::Warning;

@@ -28,7 +28,7 @@ pub enum Warning {
     #[error("The stack is {0}, so it counts as new: it must be deleted first, which cdk deploy does")]
     NeverCreated(Text),
     /// A parameter is given that the template lacks.
-    #[error("The template has no parameter '{name}'{}", nearest_hint(nearest.as_ref()))]
+    #[error("The template has no parameter {}{}", quoted_name(name), nearest_hint(nearest.as_ref()))]
     StrayParameter {
         /// The name that was given.
         name: Text,
@@ -57,14 +57,6 @@ pub enum Warning {
     /// The `Default` of this parameter is changed in vain.
     #[error("Parameter '{0}' has a new Default, but keeps its deployed value unless it is given one")]
     DefaultLoses(Text),
-    /// An SSM-typed parameter has its present value, which the same deployment may change.
-    #[error("SSM parameter '{name}' is taken as it is now, but {writer} may change it first")]
-    SsmMayChange {
-        /// Its name in SSM.
-        name: Text,
-        /// The stack that writes it.
-        writer: Text,
-    },
     /// With no given template, this parameter gets a new value, and the processed template does not name it.
     #[error("The deployed template does not use parameter '{0}', and a transform may have written its old value in")]
     UnusedParameter(Text),
@@ -79,8 +71,8 @@ pub enum Warning {
         "A '?' in the deployed text is taken for the given character outside ASCII, so a change between two such characters is not seen"
     )]
     LossyComparison,
-    /// The logical ids of the resources with an `ssm` reference that has no version.
-    #[error("A deployment may also read the ssm references of {0} again, since they have no version")]
+    /// The logical ids of the resources with an `ssm` reference whose parameter may have been written since.
+    #[error("The ssm references of {0} have no version, so the next update of the stack may give them newer values")]
     ReadAgain(String),
     /// A dynamic reference was resolved.
     #[error("Dynamic references have their present values, and the stack may hold older ones")]
@@ -88,6 +80,9 @@ pub enum Warning {
     /// A clause on what would fail the deployment, if it happens.
     #[error("The deployment may fail: {0}")]
     MayFail(String),
+    /// A clause on an export that changes, and whose importers cannot be listed.
+    #[error("The deployment may fail: {0}")]
+    ImportersUnknown(String),
     /// A diff cannot tell what becomes of a resource or an output.
     #[error("'{name}' cannot be compared: {why}")]
     NotCompared {
@@ -131,6 +126,12 @@ pub enum Warning {
     },
 }
 
+/// A name that no parameter could have may be a slip that has swallowed a secret, as in `Pw:hunter2=x`.
+fn quoted_name(name: &str) -> String {
+    let is_valid = name.trim_start_matches("AWS::").bytes().all(|byte| byte.is_ascii_alphanumeric());
+    if is_valid { format!("'{name}'") } else { "with the given name, which is not alphanumeric".to_owned() }
+}
+
 fn nearest_hint(nearest: Option<&Text>) -> String {
     match nearest {
         Some(nearest) => format!("; the nearest is '{nearest}'"),
@@ -145,6 +146,19 @@ impl Warning {
             Self::LossyValue(_) => Self::LossyValue("value that a secret names".to_owned()),
             other => other.clone(),
         }
+    }
+
+    /// Whether a diff has an entry of `incomplete` that says the same.
+    pub fn is_also_a_gap(&self) -> bool {
+        matches!(
+            self,
+            Self::Unsettled(_)
+                | Self::NestedNotCompared(_)
+                | Self::NestedOutputsUnknown(_)
+                | Self::NestedStackSkipped { .. }
+                | Self::NotCompared { .. }
+                | Self::ImportersUnknown(_)
+        )
     }
 
     /// Whether CloudFormation would refuse what was given.

@@ -3,11 +3,13 @@
 
 mod after_update;
 mod catalog;
+mod data_policies;
 mod derive;
 mod format;
 mod identifier;
 mod names;
 mod new_ids;
+mod packaging;
 mod rule;
 mod rules;
 mod sam;
@@ -20,14 +22,19 @@ mod update_rules;
 
 pub use after_update::{AFTER_UPDATE, AfterUpdate, after_update};
 pub use catalog::catalog;
+pub use data_policies::{replica_list, snapshot_by_default, takes_snapshots};
 pub use derive::{derive, derive_for_older_snapshot};
 pub use identifier::{Identifier, identifier, identifier_is_physical_id, identifier_needs_properties};
-pub use names::{NAMINGS, UniqueName, predicted_physical_id, unique_name};
+pub use names::{NAMINGS, UniqueName, name_in_physical_id, predicted_physical_id, unique_name};
 pub use new_ids::{MADE_UP_IDS, ref_holds_revision, replacement_gets_new_id};
+pub use packaging::{Packaged, TEMPLATE_PROPERTIES, is_local_path, packaged_properties};
 pub use rule::Rule;
 pub use rules::{RULES, rules_for};
-pub use sam::{SERVERLESS_PREFIX, deployed_type, is_module, is_referenceable_name, referenced_type};
-pub use secrets::{Secrecy, ref_is_secret, secrecy};
+pub use sam::{
+    SERVERLESS_PREFIX, deciding_properties, deployed_type, is_listed_under_other_ids, is_module, is_referenceable_name,
+    referenced_type,
+};
+pub use secrets::{Secrecy, is_credential_property, ref_is_secret, secrecy};
 pub use type_info::TypeInfo;
 pub use update_catalog::update_catalog;
 pub use update_rules::{Replaces, UpdateRules};

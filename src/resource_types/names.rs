@@ -52,6 +52,15 @@ pub fn predicted_physical_id<Wait>(
     }
 }
 
+/// The name that a resource has, if the physical id of its type shows that.
+pub fn name_in_physical_id<'a>(resource_type: &str, physical_id: &'a str) -> Option<&'a str> {
+    let naming = naming_of(resource_type)?;
+    let placeholder = format!("{{{}}}", naming.name.property);
+    let start = naming.physical_id.last()?.format.strip_suffix(&placeholder)?;
+    // No name that follows other text in its physical id may hold one of these.
+    if start.is_empty() { Some(physical_id) } else { physical_id.rsplit([':', '/', '|']).next() }
+}
+
 pub(super) fn naming_of(resource_type: &str) -> Option<&'static Naming> {
     let position = NAMINGS.binary_search_by_key(&resource_type, |(name, _)| name).ok()?;
     NAMINGS.get(position).map(|(_, naming)| naming)

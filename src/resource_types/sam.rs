@@ -40,6 +40,35 @@ const REFERENCEABLE: [(&str, &str, &str); 15] = [
     ("WebSocketApi", "Stage", "AWS::ApiGatewayV2::Stage"),
 ];
 
+/// What decides whether a generated resource stays as it is. Each row has a word that starts or ends the rest of its
+/// logical id, or its name as in `Worker.Alias`, and the owner's properties. The first row that fits counts.
+const DECIDING_PROPERTIES: [(&str, &[&str]); 12] = [
+    ("Alias", &["AutoPublishAlias"]),
+    ("ApiKey", &["Auth"]),
+    ("DestinationQueue", &["EventInvokeConfig", "Events"]),
+    ("DestinationTopic", &["EventInvokeConfig"]),
+    ("DomainName", &["Domain"]),
+    ("EventInvokeConfig", &["EventInvokeConfig"]),
+    ("Role", &["Role", "RolePath"]),
+    ("Stage", &["StageName"]),
+    ("Url", &["AutoPublishAlias", "FunctionUrlConfig"]),
+    ("UsagePlan", &["Auth"]),
+    ("Queue", &["Events"]),
+    ("DLQ", &["Events"]),
+];
+
+/// The properties of a SAM resource whose change may replace or remove what is generated for it under this name. It is
+/// `None` if any change may, as for a function's version.
+pub fn deciding_properties(name: &str) -> Option<&'static [&'static str]> {
+    let row = DECIDING_PROPERTIES.iter().find(|(word, _)| name.starts_with(word) || name.ends_with(word));
+    row.map(|(_, properties)| *properties)
+}
+
+/// True if a stack lists nothing under the logical id of such a resource, but only under longer ones.
+pub fn is_listed_under_other_ids(declared: &str) -> bool {
+    is_module(declared) || matches!(declared.strip_prefix(SERVERLESS_PREFIX), Some("Connector" | "LayerVersion"))
+}
+
 /// The type that a resource of the `declared` type has in its stack. It is `None` for a type of SAM's that is not known.
 pub fn deployed_type(declared: &str) -> Option<&str> {
     let Some(kind) = declared.strip_prefix(SERVERLESS_PREFIX) else { return Some(declared) };

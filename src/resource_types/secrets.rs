@@ -56,3 +56,21 @@ fn is_credential(resource_type: &str, attribute: &str) -> bool {
             | ("AWS::WorkSpacesThinClient::Environment", "ActivationCode")
     )
 }
+
+/// How the name of a property ends if its value is a credential, such as `MasterUserPassword`.
+const CREDENTIAL_ENDINGS: [&str; 8] = [
+    "authtoken",
+    "clientsecret",
+    "passphrase",
+    "password",
+    "privatekey",
+    "secretaccesskey",
+    "secretkey",
+    "secretstring",
+];
+
+/// True if text under this key, in any resource's properties, is a credential.
+pub fn is_credential_property(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace('_', "");
+    CREDENTIAL_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}

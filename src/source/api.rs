@@ -73,6 +73,13 @@ pub struct SessionContext {
     pub context_assertion: String,
 }
 
+/// A deployed template before its macros ran, or after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub enum Stage {
+    Original,
+    Processed,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(tag = "api", content = "input", rename_all_fields = "PascalCase")]
 pub enum Request {
@@ -83,9 +90,9 @@ pub enum Request {
         stack_name: Text,
         next_token: Option<Text>,
     },
-    /// Asks for the `Processed` stage.
     GetTemplate {
         stack_name: Text,
+        template_stage: Stage,
     },
     ListExports {
         next_token: Option<Text>,
@@ -197,6 +204,15 @@ pub struct Stack {
     pub notification_arns: Vec<Text>,
     pub parameters: Vec<Parameter>,
     pub outputs: Vec<Output>,
+    pub tags: Vec<Tag>,
+    pub enable_termination_protection: Option<bool>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Tag {
+    pub key: Text,
+    pub value: Option<Text>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -222,6 +238,8 @@ pub struct ResourceSummary {
     pub physical_resource_id: Option<Text>,
     pub resource_type: Text,
     pub resource_status: Option<Text>,
+    /// In seconds since 1970.
+    pub last_updated_timestamp: Option<f64>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -243,6 +261,8 @@ pub struct StoredParameter {
     pub selector: Option<Text>,
     pub r#type: Option<Text>,
     pub value: Option<Text>,
+    /// In seconds since 1970.
+    pub last_modified_date: Option<f64>,
 }
 
 #[derive(Debug, Deserialize)]

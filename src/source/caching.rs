@@ -5,7 +5,7 @@ use std::{mem::discriminant, sync::Arc};
 use futures_util::future::try_join;
 
 use super::{
-    Api, BoxFuture, Entered, Environment, Meter, Reply, Request, Role, Route, Sharing, Source, Store,
+    Api, BoxFuture, Entered, Environment, Meter, Reply, Request, Role, Route, Sharing, Source, Stage, Store,
     cache::{Fetched, PageKey, SharedKey},
     page::Page,
     refusal, roles,
@@ -214,7 +214,12 @@ impl CachingSource {
     async fn look_up(&self, query: Query) -> Result<Fact, Arc<Failure>> {
         let fact = match query {
             Query::Stack(stack_name) => self.get(Request::DescribeStacks { stack_name }).await?.fact,
-            Query::Template(stack_name) => self.get(Request::GetTemplate { stack_name }).await?.fact,
+            Query::Template(stack_name) => {
+                self.get(Request::GetTemplate { stack_name, template_stage: Stage::Processed }).await?.fact
+            }
+            Query::Original(stack_name) => {
+                self.get(Request::GetTemplate { stack_name, template_stage: Stage::Original }).await?.fact
+            }
             Query::Schema(type_name) => self.get(Request::DescribeType { type_name }).await?.fact,
             Query::LocalTemplate { logical_id, stack } => {
                 self.get(Request::LocalTemplate { logical_id, stack_name: stack }).await?.fact

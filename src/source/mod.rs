@@ -58,7 +58,7 @@ pub struct Entered {
 /// Where a CDK app puts a stack. An account or a region that it leaves open is the caller's.
 ///
 /// A role's ARN may hold `${AWS::Partition}`, `${AWS::AccountId}` and `${AWS::Region}`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Environment {
     /// The id of the account.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, de::IgnoredAny};
+use smol_str::ToSmolStr;
 
 use super::{Export, Parameter, Reply, Request, ResourceDescription, ResourceSummary, Stack, Subnet, Zone, ssm};
 use crate::{
@@ -122,6 +123,8 @@ fn stack(stack: Stack) -> Result<Value, Failure> {
         ("Parameters", table(stack.parameters, parameter)),
         ("Outputs", Value::object(outputs)),
         ("ExportNames", Value::object(export_names)),
+        ("Tags", table(stack.tags, |tag| (tag.key, tag.value.unwrap_or_default().into()))),
+        ("EnableTerminationProtection", stack.enable_termination_protection.map(Value::Bool).into()),
     ]))
 }
 
@@ -137,8 +140,14 @@ fn resource(summary: ResourceSummary) -> (Text, Value) {
         ("Type", summary.resource_type.into()),
         ("Status", summary.resource_status.into()),
         ("PhysicalId", summary.physical_resource_id.into()),
+        ("Updated", time(summary.last_updated_timestamp)),
     ];
     (summary.logical_resource_id, Value::record(fields))
+}
+
+/// A time as a fact holds it: in whole milliseconds since 1970.
+pub(super) fn time(seconds: Option<f64>) -> Value {
+    seconds.map(|seconds| Value::Number(((seconds * 1000.0) as i64).to_smolstr())).into()
 }
 
 fn export(export: Export) -> (Text, Value) {

@@ -7,7 +7,7 @@ use std::{
 
 use foldhash::HashMap;
 
-use super::{Reply, StoredParameter};
+use super::{Reply, StoredParameter, page::time};
 use crate::{
     facts::SECURE_STRING,
     template::{Text, Value},
@@ -100,9 +100,11 @@ fn is_named(parameter: &StoredParameter, asked: &str) -> bool {
 fn answer_of(parameter: &StoredParameter, is_decrypted: bool) -> Option<Value> {
     match parameter.r#type.as_deref()? {
         SECURE_STRING if !is_decrypted => Some(Value::record([("Type", SECURE_STRING.into())])),
-        kind @ ("String" | "StringList" | SECURE_STRING) => {
-            Some(Value::record([("Type", kind.into()), ("Value", parameter.value.clone()?.into())]))
-        }
+        kind @ ("String" | "StringList" | SECURE_STRING) => Some(Value::record([
+            ("Type", kind.into()),
+            ("Value", parameter.value.clone()?.into()),
+            ("Updated", time(parameter.last_modified_date)),
+        ])),
         _ => None,
     }
 }

@@ -35,7 +35,7 @@ pub(super) fn exporter(view: &mut View<'_>, export: &Text) -> Resolved<Option<St
         return Ok(None);
     }
     match view.stack_id(Query::Export(export.clone()))? {
-        Ok(Some(arn)) => view.ask(Node::AppStack(arn)),
+        Ok(Some(arn)) => own_stack(view, arn),
         Err(why @ NoAnswer::Refused(_)) => Err(Reason::Lookup { api: "ListExports", why }.into()),
         // Either there is no such export, or an older snapshot or a mock does not say whose it is.
         _ => Ok(None),
@@ -59,12 +59,22 @@ pub(super) fn owner_of_output(view: &mut View<'_>, output: &StackOutput) -> Reso
         Err(_) => return Ok(None),
     };
     if is_same_source {
-        return view.ask(Node::AppStack(arn));
+        return own_stack(view, arn);
     }
 
     // In another account or region, only the member's own way in may read its template.
     let app = Arc::clone(&view.settings().app);
-    first_found(members_around(&app, &arn).map(|member| find_through_member(view, member, &arn)))
+    let members = members_around(&app, &arn).filter(|member| may_hold(member, place::stack_name(&arn)));
+    first_found(members.map(|member| find_through_member(view, member, &arn)))
+}
+
+/// The caller's stack that has this ARN. In an app, that is looked for once for all the stacks of an account.
+fn own_stack(view: &mut View<'_>, arn: Text) -> Resolved<Option<StackId>> {
+    if view.settings().app.is_empty() {
+        return view.ask(Node::AppStack(arn));
+    }
+    let keeper = nested::keeper_of_account(view);
+    view.of(keeper, ViewKind::Deployed).ask(Node::AppStack(arn))
 }
 
 /// The member, or the stack nested in it, that has this ARN in the member's own account and region.
@@ -100,10 +110,17 @@ pub(super) fn find_stack(view: &mut View<'_>, arn: &Text) -> Resolved<Option<Sta
     if let Some(member) = members_around(&app, arn).find(|member| member.name == wanted) {
         return Ok(Some(nested::witness(view, source, &member.name, &member.label)));
     }
-    first_found(members_around(&app, arn).map(|member| {
+    first_found(members_around(&app, arn).filter(|member| may_hold(member, wanted)).map(|member| {
         let stack = nested::witness(view, source, &member.name, &member.label);
         search_member(&mut view.of(stack, ViewKind::Deployed), member, wanted)
     }))
+}
+
+/// Whether the stack with this name may be the member, or be nested in it. This costs no call.
+fn may_hold(member: &Member, wanted: &str) -> bool {
+    member.name == wanted
+        || is_named_after(wanted, &member.name)
+        || member.local.as_ref().is_none_or(|local| local.may_nest_an_export())
 }
 
 /// Looks for a stack among those nested in a member, whose deployed stack the view shows.

@@ -103,9 +103,11 @@ pub(super) fn macro_may_add_to(view: &View<'_>, section: &str) -> bool {
 
 /// Whether a macro, or a loop that is not expanded, may give entries of this section that the template does not show.
 pub(super) fn may_gain_entries(view: &mut View<'_>, section: &'static str) -> Resolved<bool> {
-    let has_failed_loop =
-        view.stack().template.may_have_loops && !expanded_section(view, section)?.expanded.failed_loops.is_empty();
-    Ok(has_failed_loop || macro_may_add_to(view, section) || is_sam_source(view))
+    Ok(has_failed_loop(view, section)? || macro_may_add_to(view, section) || is_sam_source(view))
+}
+
+pub(super) fn has_failed_loop(view: &mut View<'_>, section: &'static str) -> Resolved<bool> {
+    Ok(view.stack().template.may_have_loops && !expanded_section(view, section)?.expanded.failed_loops.is_empty())
 }
 
 /// Whether SAM adds resources, such as `ServerlessRestApi`, that the template does not declare.
@@ -157,13 +159,13 @@ pub(super) fn is_not_recorded(view: &mut View<'_>, path: &[&str]) -> Step<bool> 
 
 /// The whole deployed template, for a stack of which it is the one that is evaluated. Unless the result shows it,
 /// it lacks the text of each secret's `Default`, which nothing uses and a snapshot would hold.
-pub fn whole_deployed_template(view: &mut View<'_>, stack: &Text, is_shown: bool) -> Reading<Result<Template, Error>> {
+pub(super) fn whole_deployed_template(view: &mut View<'_>, template: Query) -> Reading<Result<Template, Error>> {
     let source = view.stack().source;
-    let (query, fact) = view.engine.graph.fact(source, Query::Template(stack.clone()))?;
+    let is_shown = view.settings().shows_template;
+    let (query, fact) = view.engine.graph.fact(source, template)?;
     let mut fact = fact.clone();
     if !is_shown
-        && let Fact::Template(document) = &fact
-        && let Ok(template) = document.whole()
+        && let Some(template) = fact.whole_template()
         && let Some(masked) = with_secret_defaults_masked(&template.root)
     {
         fact = Fact::Answer(Value::record([(TEMPLATE_BODY, masked)]));

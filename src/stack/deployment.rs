@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{ParameterInput, PlaceHint, StackName, View, ViewKind, node::Node};
 use crate::{
-    facts::{Facts, NoAnswer, Query, STACK_NOT_FOUND},
+    facts::{Facts, NoAnswer, Query, Reading, STACK_NOT_FOUND},
     lang,
     place::{self, Place},
     report::{Reason, Resolved, Warning, catch_failure},
@@ -159,6 +159,12 @@ pub(super) fn require_settled(view: &mut View<'_>, described: Query) -> Resolved
 
 pub fn is_settled(view: &mut View<'_>, stack: &Text) -> Step<bool> {
     Ok(catch_failure(require_settled(view, Query::Stack(stack.clone())))?.is_ok())
+}
+
+/// The stack's status, unless it is settled or has none.
+pub fn unsettled_status(view: &mut View<'_>, stack: &Text) -> Reading<Option<Text>> {
+    let status = view.status(Query::Stack(stack.clone()))?;
+    Ok(status.map(|status| status.filter(|status| !SETTLED.contains(&status.as_str()))))
 }
 
 /// What a result says of the stack as a whole.

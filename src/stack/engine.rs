@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::{
     GivenTemplate, Member, ParameterInput, Stack, StackName, View, ViewKind,
     node::{Found, Key, Node, compute},
     origins::Explain,
+    predicted::{SsmAssumptions, SsmWrite},
 };
 use crate::{
     graph::{self, Cancellation, Computation, Graph, NodeId, QueryId, SourceId},
@@ -52,6 +54,10 @@ pub struct Settings {
     pub records: bool,
     /// Whether the caller wants the values after a deployment.
     pub predicts: bool,
+    /// Whether the caller wants what differs, and no evaluated template.
+    pub is_diff: bool,
+    /// Whether the result has each stack's whole template in it.
+    pub shows_template: bool,
     /// Whether a deployment gives a parameter that is not given its `Default`, and not its deployed value.
     pub resets_parameters: bool,
     /// The name of an export to its value. These win over look-ups.
@@ -64,9 +70,17 @@ pub struct Settings {
     pub leniencies: Leniencies,
     /// The stacks of the app, if the call is about one.
     pub app: Arc<[Member]>,
+    /// The context keys that the app was synthesized without.
+    pub missing_context: Vec<Text>,
+    pub ssm_assumptions: SsmAssumptions,
 }
 
 impl Settings {
+    /// The first source that gets the same answers as this one.
+    pub(super) fn first_alike(&self, source: SourceId) -> SourceId {
+        self.app.get(source.0).map_or(source, |member| member.first_alike)
+    }
+
     /// Whether a revealed value must still be judged, so that the snapshot holds no copy of a reference's secret.
     pub(super) fn screens_recording(&self) -> bool {
         self.resolves_references && self.records
@@ -82,6 +96,8 @@ pub(super) enum Identity {
     Hosted(StackId, Text),
     /// A deployed stack that is looked at only to judge what is secret.
     Witness(SourceId, Text),
+    /// No stack, but the account and the region of a source.
+    Account(SourceId),
     /// The local template of the member of the app at this index, with no account.
     Local(usize),
 }
@@ -91,6 +107,8 @@ pub struct Engine {
     pub(super) settings: Settings,
     stacks: Vec<Stack>,
     identities: HashMap<Identity, StackId>,
+    /// The writes to SSM that were asked about by a stack that may be deployed before them or after.
+    pub(super) unordered_writes: IndexSet<SsmWrite>,
     /// Stands in if an id from another engine is ever used here.
     no_stack: Stack,
 }
@@ -99,7 +117,14 @@ impl Engine {
     /// With `keeps_reads`, each node remembers the parts of facts that it read, from which a snapshot is made.
     pub fn new(settings: Settings, keeps_reads: bool, cancellation: Cancellation) -> Self {
         let graph = Graph::new(keeps_reads, cancellation);
-        Self { graph, settings, stacks: Vec::new(), identities: HashMap::default(), no_stack: Stack::default() }
+        Self {
+            graph,
+            settings,
+            stacks: Vec::new(),
+            identities: HashMap::default(),
+            unordered_writes: IndexSet::new(),
+            no_stack: Stack::default(),
+        }
     }
 
     pub fn add_stack(&mut self, stack: Stack) -> StackId {
@@ -155,6 +180,10 @@ impl Engine {
 
     pub fn is_app(&self) -> bool {
         !self.settings.app.is_empty()
+    }
+
+    pub fn is_diff(&self) -> bool {
+        self.settings.is_diff
     }
 
     pub fn predicts(&self) -> bool {

@@ -9,7 +9,7 @@ use search::{IdShape, Search};
 use settings::Owner;
 use smol_str::format_smolstr;
 
-use super::{View, definitions, node::Node, resources};
+use super::{View, ViewKind, definitions, node::Node, resources};
 use crate::{
     facts::NoAnswer,
     lang::{Input, Marked, Marks, Names},
@@ -50,8 +50,17 @@ impl Target {
     }
 }
 
+/// Whether the view is the "before" of a template with a macro. Its expressions are then those of a source template,
+/// with names that the processed one lacks, and that the given view resolves to the deployed resources.
+fn is_before_of_source(view: &View<'_>) -> bool {
+    view.kind == ViewKind::Current && view.settings().predicts && view.stack().template.has_macro()
+}
+
 /// `Ref` of `name`, if it stands for another logical id.
 pub(super) fn reference(view: &mut View<'_>, name: &Text) -> Resolved<Option<Marked>> {
+    if is_before_of_source(view) {
+        return reference(&mut view.as_kind(ViewKind::Given), name);
+    }
     if view.is_deployed_view() {
         return Ok(None);
     }
@@ -66,6 +75,9 @@ pub(super) fn reference(view: &mut View<'_>, name: &Text) -> Resolved<Option<Mar
 
 /// An attribute, if it is one of a resource with another logical id. The two parts may be cut at any dot.
 pub(super) fn attribute(view: &mut View<'_>, resource: &Text, attribute: &Text) -> Resolved<Option<Marked>> {
+    if is_before_of_source(view) {
+        return self::attribute(&mut view.as_kind(ViewKind::Given), resource, attribute);
+    }
     if view.is_deployed_view() {
         return Ok(None);
     }

@@ -3,13 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+use serde::Deserialize;
 
 use super::StackId;
 use crate::{
     graph::SourceId,
     lang::Marked,
     place::Place,
-    prepare::{LocalTemplate, SAM_SECTIONS},
+    prepare::{self, LocalTemplate, SAM_SECTIONS},
     report::Reason,
     target::written_construct_path,
     template::{Document, Text, Value, syntax},
@@ -118,6 +119,8 @@ pub struct GivenTemplate {
     /// If it is false, no section has to be parsed to look for loops.
     pub may_have_loops: bool,
     is_sam: OnceLock<bool>,
+    has_macro: OnceLock<bool>,
+    unknown_macro: OnceLock<Option<Text>>,
 }
 
 impl GivenTemplate {
@@ -133,12 +136,30 @@ impl GivenTemplate {
     }
 
     pub(super) fn new(document: Arc<Document>, may_have_loops: bool) -> Self {
-        Self { document, may_have_loops, is_sam: OnceLock::new() }
+        Self { document, may_have_loops, ..Self::default() }
     }
 
     /// Whether it is a SAM source template.
     pub fn is_sam(&self) -> bool {
         *self.is_sam.get_or_init(|| self.document.at(&["Transform"]).as_ref().is_some_and(syntax::names_sam))
+    }
+
+    pub fn has_macro(&self) -> bool {
+        *self.has_macro.get_or_init(|| self.root().is_some_and(prepare::has_macro))
+    }
+
+    /// The name of a macro that may rewrite any part of it.
+    pub fn unknown_macro(&self) -> Option<&Text> {
+        self.unknown_macro.get_or_init(|| prepare::unknown_macro(self.root()?)).as_ref()
+    }
+
+    /// Whether any string in it, keys included, passes `test`.
+    pub fn any_text(&self, test: &impl Fn(&str) -> bool) -> bool {
+        self.root().is_none_or(|root| root.any_text(test))
+    }
+
+    fn root(&self) -> Option<&Value> {
+        self.document.whole().as_ref().ok().map(|template| &template.root)
     }
 
     /// Whether this section may differ from what is written, once it is prepared.
@@ -153,6 +174,18 @@ impl GivenTemplate {
             _ => Self::default(),
         }
     }
+}
+
+/// What a deployment sets on a stack itself.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StackSettings {
+    /// An object of key to value. A deployment removes any other tag.
+    pub tags: Value,
+    /// With `None`, the stack keeps the topics that it has.
+    pub notification_arns: Option<Vec<Text>>,
+    /// Whether the stack is protected from deletion.
+    pub termination_protection: bool,
 }
 
 /// One stack of a call.
@@ -171,6 +204,10 @@ pub struct Stack {
     pub is_root: bool,
     /// Whether to warn if a resource whose value is used would be replaced by what the caller gives.
     pub may_differ_from_deployed: bool,
+    /// Whether the call goes into its nested stacks.
+    pub opens_children: bool,
+    /// Only an assembly has them.
+    pub settings: Option<StackSettings>,
     pub parent: Option<Parent>,
     /// How many parents it has.
     pub depth: usize,
@@ -209,8 +246,12 @@ pub struct Member {
     /// `None` is any region.
     pub region: Option<Text>,
     pub source: SourceId,
+    /// The source of the first member that has the same account, region and roles, and so gets the same answers.
+    pub first_alike: SourceId,
     pub local: Option<Arc<LocalTemplate>>,
     pub parameters: Parameters,
+    /// The sources of the selected members that it depends on, and that are deployed before it.
+    pub dependencies: Vec<SourceId>,
 }
 
 impl Member {

@@ -18,6 +18,7 @@ mod inputs;
 mod live_variable;
 mod nested;
 mod node;
+mod opening;
 pub mod origins;
 mod parameters;
 mod passing;
@@ -31,13 +32,16 @@ mod stored;
 mod view;
 
 pub use constraints::{Checked, broken_constraints};
-pub use definitions::{prepared_template, whole_deployed_template};
-pub use deployment::{Standing, asked_name, deployed_name, is_settled, standing};
+pub use definitions::prepared_template;
+pub use deployment::{Standing, asked_name, deployed_name, is_settled, standing, unsettled_status};
 pub use dynamic_references::references_in;
 pub use engine::{Engine, Leniencies, Settings, StackId};
-pub use inputs::{Fallback, GivenTemplate, Member, ParameterInput, Parameters, PlaceHint, Stack, StackName};
+pub use inputs::{
+    Fallback, GivenTemplate, Member, ParameterInput, Parameters, PlaceHint, Stack, StackName, StackSettings,
+};
 pub use live_variable::{LiveVariable, live_variable};
 pub use nested::child;
+pub use opening::{Obstacle, Opened, template_of};
 pub use passing::pass_all;
 pub use properties::property;
 pub use reads::{build_identifier, listed_identifier};

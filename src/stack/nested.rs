@@ -46,6 +46,8 @@ fn child_of(stack: &Stack, parent: Parent) -> Stack {
     Stack {
         label: format_smolstr!("{}/{}", stack.label, parent.logical_id),
         may_differ_from_deployed: stack.may_differ_from_deployed,
+        opens_children: stack.opens_children,
+        settings: None,
         source: stack.source,
         name: StackName::InParent,
         place: stack.place.clone(),
@@ -72,7 +74,14 @@ pub(super) fn witness(view: &mut View<'_>, source: SourceId, name: &Text, label:
         is_online: true,
         ..Stack::default()
     };
-    view.engine.find_or_add(Identity::Witness(source, name.clone()), |_| stack)
+    view.engine.find_or_add(Identity::Witness(view.settings().first_alike(source), name.clone()), |_| stack)
+}
+
+/// A stack with no name, which keeps what is the same for all the stacks that are read as this one is.
+pub(super) fn keeper_of_account(view: &mut View<'_>) -> StackId {
+    let source = view.stack().source;
+    let stack = Stack { source, is_online: true, ..Stack::default() };
+    view.engine.find_or_add(Identity::Account(view.settings().first_alike(source)), |_| stack)
 }
 
 /// The stack that this one is nested in.

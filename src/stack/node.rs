@@ -9,8 +9,10 @@ use super::{
     definitions::{self, Section},
     deployment, dynamic_references,
     inputs::Parent,
-    nested, passing,
-    predicted::{self, Definitions, PredictedExports, Reach, ResourceChange, SsmWriters, Steady},
+    nested,
+    opening::{self, Opening},
+    passing,
+    predicted::{self, Definitions, PredictedExports, Reach, ResourceChange, SsmEffect, SsmWriters, StackFate, Steady},
     reads,
     reads::BuiltIdentifier,
     resources,
@@ -21,7 +23,7 @@ use crate::{
     lang::{Marked, StackOutput},
     place::Place,
     report::Resolved,
-    template::Text,
+    template::{Document, Text},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -72,6 +74,18 @@ pub(super) enum Node {
     PredictedExports(Reach),
     /// The SSM parameters that the selected stacks write.
     SsmWriters,
+    /// What a deployment of the resource with this logical id does to the SSM parameter with this name.
+    SsmEffect(Text, Text),
+    /// What a deployment does to the stack with this name, in this place.
+    StackFate(Box<(Text, Option<Place>)>),
+    /// Whether a deployment has anything to do in the stack.
+    IsUpdated,
+    /// The deployed template, for a stack of which the caller has none.
+    Opened,
+    /// The deployed template as it was submitted, with its loops expanded.
+    Original,
+    /// The type of each resource in that template.
+    OriginalTypes,
     /// The deployed and the given definition of an entry, by its section and its key.
     Definitions(&'static str, Text),
     /// Whether this output holds an id that the deployment surely changes.
@@ -103,6 +117,12 @@ pub(super) fn compute(view: &mut View<'_>, node: &Node) -> Resolved<Found> {
         Node::IsSteady(subject) => Found::Verdict(predicted::find_is_steady(view, subject)?),
         Node::PredictedExports(reach) => Found::PredictedExports(predicted::find_predicted_exports(view, *reach)?),
         Node::SsmWriters => Found::SsmWriters(predicted::find_ssm_writers(view)?),
+        Node::SsmEffect(logical_id, name) => Found::SsmEffect(predicted::find_ssm_effect(view, logical_id, name)?),
+        Node::StackFate(stack) => Found::StackFate(predicted::find_stack_fate(view, &stack.0, stack.1.as_ref())?),
+        Node::IsUpdated => Found::Verdict(predicted::find_is_updated(view)?),
+        Node::Opened => Found::Opening(opening::open_deployed(view)?),
+        Node::OriginalTypes => Found::Value(predicted::find_original_types(view)?),
+        Node::Original => Found::Document(predicted::find_original(view)?),
         Node::Definitions(section, key) => Found::Definitions(predicted::find_definitions(view, section, key)?),
         Node::HoldsNewId(output) => Found::Verdict(predicted::find_holds_new_id(view, output)?),
         Node::MayBeSecret(subject) => Found::Verdict(secrecy::judge(view, subject)?),
@@ -170,4 +190,8 @@ results! {
     PredictedExports(Arc<PredictedExports>),
     SsmWriters(Arc<SsmWriters>),
     Definitions(Arc<Definitions>),
+    SsmEffect(Arc<SsmEffect>),
+    StackFate(StackFate),
+    Opening(Arc<Opening>),
+    Document(Arc<Document>),
 }

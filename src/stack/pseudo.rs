@@ -1,6 +1,6 @@
 //! Pseudo parameters.
 
-use super::{PlaceHint, View, deployment, parameters};
+use super::{PlaceHint, View, deployment, parameters, predicted};
 use crate::{
     facts::{Facts, Query},
     lang::{self, Marked},
@@ -9,7 +9,7 @@ use crate::{
     template::{Text, Value, syntax},
 };
 
-const NOTIFICATION_ARNS: &str = "AWS::NotificationARNs";
+pub(super) const NOTIFICATION_ARNS: &str = "AWS::NotificationARNs";
 const REGION: &str = "AWS::Region";
 
 pub(super) fn pseudo_parameter(view: &mut View<'_>, name: &Text) -> Resolved<Marked> {
@@ -57,6 +57,13 @@ fn from_stack(view: &mut View<'_>, name: &str) -> Resolved<Option<Value>> {
         },
         "AWS::StackName" => deployment::real_name(view)?.map(Value::from),
         _ => {
+            if name == NOTIFICATION_ARNS
+                && view.is_predicting()
+                && let Some(topics) = predicted::new_topics(view)?
+            {
+                view.note_source(OriginSource::Predicted);
+                return Ok(Some(topics));
+            }
             let Some(stack) = deployment::deployed_name(view)? else { return Ok(None) };
             let described = match name {
                 NOTIFICATION_ARNS => view.notification_arns(stack)?,

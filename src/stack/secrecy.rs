@@ -1,6 +1,7 @@
 //! The one model of secrecy. Each source of a value is classified here, and is read only through [`guarded`], which
 //! alone withholds a value or marks it. Whether a template has put a secret somewhere is judged in `judge.rs`.
 
+mod assembled;
 mod judge;
 
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! The grammar of `{{resolve:...}}`, and the stored values that it can name.
 
-use super::{Text, number};
+use super::{Text, number, pinned_reference::split_pinned};
 
 /// An ARN of a secret has this many fields.
 const SECRET_ARN_FIELDS: usize = 7;
@@ -98,6 +98,10 @@ impl SecretField {
 }
 
 fn parameter(versioned_name: &str, kind: ParameterKind) -> Result<StoredValue, BadReference> {
+    // The version that CloudFormation has pinned is the one that the stack holds.
+    if let Some((name, version)) = split_pinned(versioned_name).filter(|(name, _)| !name.contains(':')) {
+        return parameter(&format!("{name}:{version}"), kind);
+    }
     let (name, has_valid_version) = match versioned_name.split_once(':') {
         Some((name, version)) => (name, number::is_all_digits(version)),
         None => (versioned_name, true),

@@ -61,7 +61,7 @@ pub fn has_dynamic_reference(text: &str) -> bool {
 }
 
 /// A piece of an `Fn::Sub` string.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Piece<'a> {
     Literal(&'a str),
     Variable(&'a str),

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use cfn_evaluate::{
     AppStack, LocalTemplate, Options, StackRequest, diff_app, diff_template, evaluate_app,
-    source::{Environment, Snapshot, Source},
+    source::{Snapshot, Source},
 };
 use serde_json::{Value as Json, json};
 use support::block_on;
@@ -52,7 +52,7 @@ fn local(template: &Json) -> LocalTemplate {
 fn selected(name: &str, template: LocalTemplate) -> AppStack {
     let request =
         StackRequest { name: Some(name.into()), template: Some(template), nested: true, ..StackRequest::default() };
-    AppStack { id: name.into(), environment: Environment::default(), request, is_selected: true }
+    AppStack { id: name.into(), request, is_selected: true, ..AppStack::default() }
 }
 
 fn entries(object: &Json) -> impl Iterator<Item = (&String, &Json)> {

@@ -75,7 +75,7 @@ impl Account {
                 let summary = |id: &String, it: &Json| json!({ "LogicalResourceId": id, "ResourceType": it[0], "PhysicalResourceId": it[1] });
                 json!({ "StackResourceSummaries": entries(&self.stack(stack_name)?["resources"], summary) })
             }
-            Request::GetTemplate { stack_name } => {
+            Request::GetTemplate { stack_name, .. } => {
                 json!({ "TemplateBody": self.stack(stack_name)?["template"].to_string() })
             }
             Request::ListExports { .. } => {

@@ -7,6 +7,8 @@ use serde_json::{Value as Json, json};
 use super::json::{entries, items};
 
 const PAGE_SIZE: usize = 100;
+/// When every stack was deployed, in seconds since 1970.
+const DEPLOYED_AT: i64 = 1_767_225_600;
 
 /// An error as AWS sends it.
 pub struct ApiError {
@@ -126,6 +128,7 @@ impl Stub {
                 "PhysicalResourceId": resource["physicalId"],
                 "ResourceType": resource["type"],
                 "ResourceStatus": status(resource),
+                "LastUpdatedTimestamp": DEPLOYED_AT,
             })
         });
         Ok(page("StackResourceSummaries", summaries, input))
@@ -134,7 +137,8 @@ impl Stub {
     fn get_template(&self, input: &Json) -> Result<Json, ApiError> {
         let (_, stack) = self.find_stack(input)?;
         let empty = json!({ "Resources": {} });
-        let body = stack.get("processedTemplate").or(stack.get("template")).unwrap_or(&empty);
+        let processed = stack.get("processedTemplate").filter(|_| input["TemplateStage"] == "Processed");
+        let body = processed.or(stack.get("template")).unwrap_or(&empty);
         Ok(json!({ "TemplateBody": ascii(&text(body)) }))
     }
 
@@ -212,6 +216,8 @@ impl Stub {
             "Selector": version.map(|version| format!(":{version}")),
             "Type": kind,
             "Value": if kind == "SecureString" && !is_decrypted { "ciphertext" } else { value },
+            // A parameter with older versions was written after the stacks were deployed, and any other before.
+            "LastModifiedDate": DEPLOYED_AT + if values.len() > 1 { 3600 } else { -3600 },
         }))
     }
 

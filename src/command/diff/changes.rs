@@ -6,7 +6,7 @@ use crate::{
         excerpt::{added, differing_parts, removed},
         values,
     },
-    compare::{Likeness, Side},
+    compare::{Likeness, Side, dotted_path},
     template::{Value, json},
 };
 
@@ -82,7 +82,7 @@ fn lay_out_parts(row: Row<'_>) -> Vec<Laid> {
     let mut laid = Vec::new();
     for difference in differences {
         laid.push(lay_out(Row {
-            path: format!("{} › {}", row.path, difference.dotted_path()),
+            path: format!("{} › {}", row.path, dotted_path(&difference.path)),
             before: difference.before.shown().as_ref(),
             after: difference.after.shown().as_ref(),
             notes: row.notes.clone(),
@@ -95,12 +95,13 @@ fn lay_out(Row { path, before, after, notes }: Row<'_>) -> Laid {
     let path = Line::default().with(Style::Plain, path);
     let beside =
         values::inline(before, Style::Red).with(Style::Dim, " → ").followed_by(values::inline(after, Style::Green));
-    let has_line_break = before.iter().chain(&after).any(|side| side.as_text().is_some_and(|text| text.contains('\n')));
+    let has_line_break =
+        before.iter().chain(&after).any(|side| values::text_of(side).is_some_and(|text| text.contains('\n')));
     if !has_line_break && path.width().min(WIDEST_COLUMN) + beside.width() <= WIDEST_ROW - INDENT {
         return Laid { path, beside, below: Vec::new(), notes };
     }
 
-    let below = match (before.and_then(Value::as_text), after.and_then(Value::as_text)) {
+    let below = match (before.and_then(values::text_of), after.and_then(values::text_of)) {
         (Some(before), Some(after)) if before != after => cut(differing_parts(before, after)),
         _ => {
             let old = before.into_iter().flat_map(|value| values::block(value, Style::Red)).map(removed);

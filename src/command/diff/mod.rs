@@ -1,60 +1,51 @@
 //! `--diff`: what a deployment would do, as text for a person, and whether that fails the command.
 
+mod accepted;
 mod changes;
+mod fates;
+mod gate;
 mod outline;
 mod text;
 
-use serde::{Deserialize, Serialize};
+use indexmap::IndexSet;
+use serde::Serialize;
 
-use self::outline::Outline;
+pub use self::gate::FailOn;
+use self::{accepted::Accepted, outline::Outline};
 use super::{Flags, text::Line};
 use crate::driver::AppDiff;
 
-/// The changes that `--fail-on` names.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FailOn {
-    Any,
-    /// A removal or a replacement, certain or not, of a resource that holds data.
-    Destructive,
-}
-
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct DiffReview {
-    /// The last one sums up the others.
+    /// The whole text, warnings included. The last line sums up the others.
     lines: Vec<Line>,
-    /// Each starts with its stack, if the call has several.
+    /// For a format that is not text: what was not compared, and the warnings.
     warnings: Vec<String>,
+    /// Why `--accept` cannot be applied.
+    refusal: Option<String>,
     /// Why the exit status is 2, if it is.
     failure: Option<&'static str>,
 }
 
 /// Reviews the top-level stacks of one call, which are given by their ids.
 pub fn review_diff(stacks: &AppDiff, flags: &Flags) -> DiffReview {
-    let outline = Outline::of(stacks);
-    let mut warnings = Vec::new();
+    let accepted = match Accepted::of(stacks, &flags.accept) {
+        Ok(accepted) => accepted,
+        Err(refusal) => return DiffReview { refusal: Some(refusal), ..DiffReview::default() },
+    };
+    let outline = Outline::of(stacks, &accepted, flags.is_app);
+    let mut warnings = IndexSet::new();
     for section in &outline.sections {
-        let is_named = flags.is_app || outline.sections.len() > 1;
-        for warning in section.warnings() {
-            let sentence = warning.sentence(flags.audience());
-            warnings.push(if is_named { format!("{}: {sentence}", section.heading) } else { sentence });
-        }
+        let sentences = section.warnings().map(|warning| warning.sentence(flags.audience()));
+        warnings.extend(sentences.map(|sentence| outline.said_of(section, &sentence)));
     }
-    DiffReview { lines: text::lines(&outline), warnings, failure: failure(&outline, flags.fail_on) }
-}
+    warnings.extend(accepted.unused.iter().map(|value| format!("--accept {value:.255} fits no finding.")));
 
-fn failure(outline: &Outline<'_>, fail_on: Option<FailOn>) -> Option<&'static str> {
-    let mut sections = outline.sections.iter();
-    if sections.clone().any(|section| !section.diff.problems.is_empty()) {
-        return Some("The deployment would fail.");
-    }
-    match fail_on? {
-        FailOn::Any if sections.any(|section| section.has_changes()) => {
-            Some("With --fail-on any, a change fails the command.")
-        }
-        FailOn::Destructive if sections.any(|section| section.is_destructive()) => {
-            Some("With --fail-on destructive, the removal or replacement of a resource with data fails the command.")
-        }
-        _ => None,
+    let gaps = outline.gaps().into_iter().map(|gap| gap.message);
+    DiffReview {
+        lines: text::lines(&outline, &warnings),
+        warnings: gaps.chain(warnings).collect(),
+        refusal: None,
+        failure: gate::failure(&outline, &flags.fail_on),
     }
 }

@@ -1,15 +1,16 @@
-//! The lines of a diff: each stack with its problems, resources and outputs, and then the sum.
+//! The lines of a diff: what was not compared, each stack with its problems and changes, the warnings, and the sum.
 
 use indexmap::IndexSet;
 
 use super::{
     changes::{self, Row},
-    outline::{Entry, Outline, Section},
+    fates::{self, predicate, sign},
+    outline::{Entry, Outline, Remark, Section},
 };
 use crate::{
     Replaces,
     command::text::{Line, Style, counted, values},
-    diff::{Action, Change, OutputDiff},
+    diff::{Action, Change, OutputDiff, SettingChange},
     report::{Origin, OriginKind},
 };
 
@@ -26,26 +27,37 @@ const COUNTED_AS: [(Action, &str); 8] = [
     (Action::MayAdd, "perhaps to add"),
 ];
 
-pub fn lines(outline: &Outline<'_>) -> Vec<Line> {
+pub fn lines(outline: &Outline<'_>, warnings: &IndexSet<String>) -> Vec<Line> {
     let mut lines = Vec::new();
-    for section in &outline.sections {
-        if !section.has_changes() && section.diff.problems.is_empty() {
-            continue;
-        }
+    let gaps = outline.gaps();
+    if !gaps.is_empty() {
+        lines.push(Line::default().with(Style::Bold, "Not compared"));
+        lines.extend(gaps.iter().map(|gap| remark_line('?', gap)));
+    }
+    for section in outline.sections.iter().filter(|section| section.has_changes() || !section.problems.is_empty()) {
         lines.push(heading(section));
-        for problem in &section.diff.problems {
-            lines.push(Line::indented(2).with(Style::Red, format!("! {}", problem.command_message())));
-        }
+        lines.extend(section.problems.iter().map(|problem| remark_line('!', problem)));
         for entry in &section.entries {
-            lines.push(resource_line(entry, section));
+            lines.push(resource_line(entry));
             lines.extend(changes::lines(entry.changes.iter().map(|change| row_of(change, section, outline))));
         }
         for (name, output) in &section.diff.outputs {
             lines.extend(output_lines(name, output));
         }
+        lines.extend(setting_lines(&section.diff.settings));
     }
-    lines.push(sum(outline));
+    let warning_line = |warning: &String| Line::default().with(Style::Yellow, "Warning: ").with(Style::Plain, warning);
+    lines.extend(warnings.iter().map(warning_line));
+    lines.push(sum(outline, gaps.len()));
     lines
+}
+
+fn marked(line: Line, is_accepted: bool) -> Line {
+    if is_accepted { line.with(Style::Green, " (accepted)") } else { line }
+}
+
+fn remark_line(sign: char, remark: &Remark) -> Line {
+    marked(Line::indented(2).with(Style::Red, format!("{sign} {}", remark.message)), remark.is_accepted)
 }
 
 fn heading(section: &Section<'_>) -> Line {
@@ -53,57 +65,34 @@ fn heading(section: &Section<'_>) -> Line {
     if !section.diff.deployed {
         line = line.with(Style::Plain, " (a new stack)");
     }
-    if !section.diff.problems.is_empty() {
+    if !section.problems.is_empty() {
         line = line.with(Style::Red, ": the deployment would fail");
     }
-    line
+    marked(line, section.is_accepted)
 }
 
-fn sign(action: Action) -> Line {
-    let (style, sign) = match action {
-        Action::Add | Action::MayAdd => (Style::Green, "+ "),
-        Action::Remove | Action::MayRemove => (Style::Red, "- "),
-        Action::Replace | Action::MayReplace => (Style::Red, "± "),
-        Action::Update | Action::MayUpdate => (Style::Yellow, "~ "),
-    };
-    Line::indented(2).with(style, sign)
+fn resource_line(entry: &Entry<'_>) -> Line {
+    let resource_type = format!(" ({})", entry.resource.resource_type);
+    let line = sign(entry.resource.action).with(Style::Bold, &entry.name).with(Style::Dim, resource_type);
+    marked(line.followed_by(fates::of(entry)), entry.is_accepted)
 }
 
-/// The sign says all that there is to say of a certain addition or update.
-fn fate(action: Action) -> &'static str {
-    match action {
-        Action::Add | Action::Update => "",
-        Action::MayAdd => " may be added",
-        Action::MayUpdate => " may change",
-        Action::Remove => " is removed",
-        Action::MayRemove => " may be removed",
-        Action::Replace => " is replaced",
-        Action::MayReplace => " may be replaced",
+fn setting_lines(settings: &[SettingChange]) -> Vec<Line> {
+    if settings.is_empty() {
+        return Vec::new();
     }
-}
-
-fn resource_line(entry: &Entry<'_>, section: &Section<'_>) -> Line {
-    let action = entry.resource.action;
-    let line =
-        sign(action).with(Style::Bold, &entry.name).with(Style::Dim, format!(" ({})", entry.resource.resource_type));
-    if entry.resource.retained {
-        let is_removal = matches!(action, Action::Remove | Action::MayRemove);
-        let kept = if is_removal { " from the stack, but is retained" } else { ", and the old one is retained" };
-        line.with(Style::Yellow, fate(action)).with(Style::Yellow, kept)
-    } else if entry.is_destructive() && section.diff.nested_stacks.contains_key(entry.logical_id) {
-        // Whether any data is lost depends on its resources, which have lines of their own.
-        line.with(Style::Red, fate(action)).with(Style::Red, ", with all that is in it")
-    } else if entry.is_destructive() {
-        let loss = if action.is_certain() { ", and its data is deleted" } else { ", and its data deleted" };
-        line.with(Style::Red, fate(action)).with(Style::Red, loss)
-    } else {
-        line.with(Style::Plain, fate(action))
-    }
+    let rows = settings.iter().map(|SettingChange { path, before, after }| Row {
+        path: path.clone(),
+        before: before.as_ref(),
+        after: after.as_ref(),
+        notes: Line::default(),
+    });
+    std::iter::once(sign(Action::Update).with(Style::Bold, "The stack itself")).chain(changes::lines(rows)).collect()
 }
 
 fn output_lines(name: &str, output: &OutputDiff) -> Vec<Line> {
     let mut line = sign(output.action).with(Style::Plain, "Output ").with(Style::Bold, name);
-    line = line.with(Style::Plain, fate(output.action));
+    line = line.with(Style::Plain, predicate(output.action));
     let mut notes = Line::default();
     if !output.imported_by.is_empty() {
         notes = notes.with(Style::Red, format!("(imported by {})", output.imported_by.join(", ")));
@@ -177,7 +166,7 @@ fn cause_name(origin: &Origin, home: &Section<'_>, outline: &Outline<'_>) -> Str
     }
 }
 
-fn sum(outline: &Outline<'_>) -> Line {
+fn sum(outline: &Outline<'_>, gaps: usize) -> Line {
     let sections = &outline.sections;
     let entries = sections.iter().flat_map(|section| &section.entries);
     let mut parts = Vec::new();
@@ -191,14 +180,21 @@ fn sum(outline: &Outline<'_>) -> Line {
     if outputs > 0 {
         parts.push(counted(outputs, "output"));
     }
+    let settings = sections.iter().map(|section| section.diff.settings.len()).sum();
+    if settings > 0 {
+        parts.push(counted(settings, "setting"));
+    }
     if parts.is_empty() {
-        parts.push("No changes".to_owned());
+        parts.push(if gaps == 0 { "No changes" } else { "Nothing differs in what was compared" }.to_owned());
     }
 
     let mut line = Line::default().with(Style::Bold, parts.join(", "));
     let problems = sections.iter().map(|section| section.diff.problems.len()).sum();
     if problems > 0 {
         line = line.with(Style::Bold, ", ").with(Style::Red, counted(problems, "problem"));
+    }
+    if gaps > 0 {
+        line = line.with(Style::Bold, "; ").with(Style::Red, format!("{} not compared", counted(gaps, "part")));
     }
     if outline.folded > 0 {
         line = line.with(Style::Dim, format!("; only CDK metadata differs in {}", counted(outline.folded, "resource")));

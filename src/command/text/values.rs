@@ -9,9 +9,14 @@ const WIDEST_CONTAINER: usize = 80;
 /// The code of a value that is not known.
 fn unknown_code(value: &Value) -> Option<&Text> {
     match value.entries() {
-        [(key, Value::String(code))] if key == "$unknown" => Some(code),
+        [(key, Value::String(code)), ..] if key == "$unknown" => Some(code),
         _ => None,
     }
+}
+
+/// A string, or the text of an unknown value, in which each part that is not known is named.
+pub fn text_of(value: &Value) -> Option<&Text> {
+    if unknown_code(value).is_some() { value.get("text")?.as_text() } else { value.as_text() }
 }
 
 pub fn has_unknown(value: &Value) -> bool {
@@ -49,6 +54,13 @@ pub fn inline(value: Option<&Value>, style: Style) -> Line {
     let Some(value) = value else {
         return line.with(Style::Dim, "(none)");
     };
+    // A value that is one unknown part reads better as what it waits for.
+    if let Some(text) = text_of(value).filter(|text| unknown_code(value).is_some() && !is_one_part(text)) {
+        return line.with(
+            Style::Yellow,
+            if text.contains(char::is_control) { text_or_quoted(text) } else { text.to_string() },
+        );
+    }
     match (unknown_code(value).map(Text::as_str), value) {
         (Some("KNOWN_AFTER_DEPLOYMENT"), _) => line.with(Style::Yellow, "(known after deployment)"),
         (Some("SECRET" | "NO_ECHO"), _) => line.with(Style::Yellow, "(secret)"),
@@ -58,6 +70,10 @@ pub fn inline(value: Option<&Value>, style: Style) -> Line {
         (None, Value::Object(_)) => members_inline(value, ["{", "}"], style),
         (None, scalar) => line.with(style, scalar.to_string()),
     }
+}
+
+fn is_one_part(text: &str) -> bool {
+    text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).is_some_and(|name| !name.contains('}'))
 }
 
 fn members_inline(container: &Value, [open, close]: [&str; 2], style: Style) -> Line {
@@ -76,13 +92,13 @@ fn members_inline(container: &Value, [open, close]: [&str; 2], style: Style) -> 
 
 /// A value on as many lines as it needs, laid out much as YAML is.
 pub fn block(value: &Value, style: Style) -> Vec<Line> {
-    if let Some(text) = value.as_text()
+    if let Some(text) = text_of(value)
         && text.contains('\n')
     {
         return text.lines().map(|line| Line::default().with(style, super::excerpt::visible(line))).collect();
     }
     let one_line = inline(Some(value), style);
-    if one_line.width() <= WIDEST_CONTAINER || !value.is_container() {
+    if one_line.width() <= WIDEST_CONTAINER || !value.is_container() || unknown_code(value).is_some() {
         return vec![one_line];
     }
     let mut lines = Vec::new();
@@ -101,5 +117,7 @@ pub fn block(value: &Value, style: Style) -> Vec<Line> {
 }
 
 fn is_spread(value: &Value) -> bool {
-    value.is_container() && inline(Some(value), Style::Plain).width() > WIDEST_CONTAINER
+    value.is_container()
+        && unknown_code(value).is_none()
+        && inline(Some(value), Style::Plain).width() > WIDEST_CONTAINER
 }

@@ -15,14 +15,14 @@ pub(super) struct Entrance {
     outside: Arc<dyn Source>,
     environment: Environment,
     stack: Text,
-    /// The call fails if a selected stack's account cannot be entered. Any other only leaves a value withheld.
-    is_selected: bool,
+    /// Whether the call fails if the account cannot be entered. Otherwise each query about it is refused.
+    is_required: bool,
     entered: OnceCell<Result<Entered, Error>>,
 }
 
 impl Entrance {
-    pub(super) fn new(outside: Arc<dyn Source>, environment: Environment, stack: Text, is_selected: bool) -> Self {
-        Self { outside, environment, stack, is_selected, entered: OnceCell::new() }
+    pub(super) fn new(outside: Arc<dyn Source>, environment: Environment, stack: Text, is_required: bool) -> Self {
+        Self { outside, environment, stack, is_required, entered: OnceCell::new() }
     }
 
     /// The name of its environment in a snapshot.
@@ -34,6 +34,11 @@ impl Entrance {
     pub(super) fn entered(&self) -> Option<&Entered> {
         self.entered.get()?.as_ref().ok()
     }
+
+    /// Why it has found no way in, if it has looked for one.
+    pub(super) fn error(&self) -> Option<&Error> {
+        self.entered.get()?.as_ref().err()
+    }
 }
 
 impl Source for Entrance {
@@ -42,7 +47,7 @@ impl Source for Entrance {
             match self.entered.get_or_init(|| self.outside.enter(&self.environment, Some(&self.stack))).await {
                 Ok(Entered { place, .. }) if *query == Query::Place => Ok(Fact::of_place(place)),
                 Ok(entered) => entered.source.answer(query).await,
-                Err(error) if self.is_selected => Err(error.clone()),
+                Err(error) if self.is_required => Err(error.clone()),
                 Err(error) => Ok(Fact::NoAnswer(
                     error.failure().map_or(NoAnswer::NotRecorded, |failure| NoAnswer::Refused(Arc::clone(failure))),
                 )),

@@ -1,9 +1,8 @@
 //! How far the walk of one stack has come.
 
 use crate::{
-    facts::NoAnswer,
     graph::Trail,
-    report::Warning,
+    report::{Reason, Unanswered, Warning},
     stack::{StackId, Standing},
     template::{Text, Value},
 };
@@ -13,7 +12,7 @@ pub(super) enum Child {
     /// It is at this index among the walk's stacks.
     Walked(usize),
     /// It cannot be evaluated, for this reason.
-    Skipped(String),
+    Skipped(Reason),
     /// Its condition is false.
     Dropped,
 }
@@ -25,8 +24,8 @@ pub(super) struct Progress<W> {
     /// Whether it is a nested stack that a deployment would delete.
     pub(super) is_removed: bool,
     pub(super) standing: Option<Standing>,
-    /// Why a nested stack's template or listing cannot be had.
-    pub(super) refusal: Option<NoAnswer>,
+    /// Why its template or its listing cannot be had.
+    pub(super) refusal: Option<Unanswered>,
     /// The template after overrides, and before loops.
     pub(super) template: Value,
     pub(super) text_warnings: Vec<Warning>,

@@ -10,26 +10,40 @@ use crate::{
     driver::free_later,
     error::Error,
     facts::{NoAnswer, Part, Query, STACK_NOT_FOUND},
-    graph::SourceId,
-    report::Warning,
-    stack::Engine,
+    graph::{SourceId, Trail},
+    report::{Reason, Unanswered, Warning},
+    stack::{Engine, predicted::SsmAssumptions},
 };
+
+/// Whether the walk's results stand, and what that was told from.
+#[derive(Default)]
+pub(super) struct Revision {
+    pub(super) assumptions: Option<SsmAssumptions>,
+    pub(super) trail: Trail,
+}
 
 pub struct Walked<W> {
     engine: Engine,
     /// The roots come first. Each is taken out when its result is built.
     stacks: Vec<Option<Progress<W>>>,
     root_count: usize,
+    revision: Revision,
 }
 
 impl<W: Work> Walked<W> {
-    pub(super) fn new(engine: Engine, stacks: Vec<Progress<W>>, root_count: usize) -> Self {
-        Self { engine, stacks: stacks.into_iter().map(Some).collect(), root_count }
+    pub(super) fn new(engine: Engine, stacks: Vec<Progress<W>>, root_count: usize, revision: Revision) -> Self {
+        Self { engine, stacks: stacks.into_iter().map(Some).collect(), root_count, revision }
+    }
+
+    /// The assumptions with which the walk must be made again, unless its results stand.
+    pub fn revised_assumptions(&self) -> Option<&SsmAssumptions> {
+        self.revision.assumptions.as_ref()
     }
 
     /// Visits each part of a fact that went into the results, with its dotted path.
     pub fn for_each_read(&self, visit: impl FnMut(SourceId, &Query, &str, &Part)) {
-        self.engine.graph.for_each_read(self.stacks.iter().flatten().map(|progress| &progress.trail), visit);
+        let trails = self.stacks.iter().flatten().map(|progress| &progress.trail);
+        self.engine.graph.for_each_read(trails.chain([&self.revision.trail]), visit);
     }
 
     /// One for each root, in order.
@@ -42,7 +56,7 @@ impl<W: Work> Walked<W> {
 
     /// The result of a walk with one root.
     pub fn into_only_output(self) -> Result<W::Output, Error> {
-        self.into_outputs().pop().ok_or_else(|| Error::Internal("the walk gave no result".to_owned()))
+        self.into_outputs().pop().ok_or_else(Error::no_result)
     }
 
     fn take(&mut self, index: usize) -> Option<Progress<W>> {
@@ -61,37 +75,41 @@ impl<W: Work> Walked<W> {
         warnings.extend(self.engine.graph.warnings_under(&progress.trail));
 
         let mut nested_stacks = IndexMap::new();
+        let mut left_out = Vec::new();
         for (logical_id, child) in progress.children {
-            let why = match child {
+            let (why, reason) = match child {
                 Child::Dropped => continue,
-                Child::Skipped(why) => why,
+                Child::Skipped(reason) => (reason.to_string(), reason),
                 Child::Walked(index) => {
                     let Some(child) = self.take(index) else { continue };
-                    if let Some(why) = self.why_left_out(&child) {
-                        why.to_owned()
-                    } else {
+                    let Some((why, reason)) = self.why_left_out(&child) else {
                         nested_stacks.insert(logical_id, self.output(child, deployed));
                         continue;
-                    }
+                    };
+                    (why.to_owned(), reason)
                 }
             };
-            warnings.push(Warning::NestedStackSkipped { logical_id, why });
+            warnings.push(Warning::NestedStackSkipped { logical_id: logical_id.clone(), why });
+            left_out.push((logical_id, reason));
         }
 
-        progress.work.assemble(Summary { stack_name, deployed, warnings, nested_stacks })
+        let unanswered = progress.refusal;
+        progress.work.assemble(Summary { stack_name, deployed, warnings, nested_stacks, left_out, unanswered })
     }
 
-    /// Why a nested stack has no result, if it has none.
-    fn why_left_out(&self, child: &Progress<W>) -> Option<&'static str> {
+    /// Why a nested stack has no result, if it has none: as a warning words it, and as the call that failed.
+    fn why_left_out(&self, child: &Progress<W>) -> Option<(&'static str, Reason)> {
         let has_local_template = self.engine.stack(child.stack).local.is_some();
-        let not_described = child.standing.as_ref().and_then(|standing| standing.no_answer.as_ref());
-        for why in not_described.into_iter().chain(&child.refusal) {
-            match why {
-                NoAnswer::Refused(failure) if failure.is_denial() => return Some("access to it is denied"),
-                _ if why.is_refusal(STACK_NOT_FOUND) && !has_local_template => return Some("it is not deployed"),
-                _ => {}
-            }
+        let not_described = child.standing.as_ref().and_then(|standing| standing.no_answer.clone());
+        let not_described = not_described.map(|why| Unanswered { api: "DescribeStacks", why });
+        for call in not_described.iter().chain(&child.refusal) {
+            let why = match &call.why {
+                NoAnswer::Refused(failure) if failure.is_denial() => "access to it is denied",
+                why if why.is_refusal(STACK_NOT_FOUND) && !has_local_template => "it is not deployed",
+                _ => continue,
+            };
+            return Some((why, call.reason()));
         }
-        child.refusal.as_ref().map(|_| "its template is not at hand")
+        child.refusal.as_ref().map(|call| ("its template is not at hand", call.reason()))
     }
 }

@@ -55,7 +55,7 @@ impl<W: Search> Walk<W> {
         }
         self.run_tasks().await?;
         self.check_access(&way)?;
-        Ok(Walked::new(self.session.engine, self.stacks, self.root_count))
+        self.end().await
     }
 
     async fn find(&mut self, target: &str) -> Result<Candidate, Error> {

@@ -3,22 +3,12 @@
 use indexmap::IndexMap;
 
 use crate::{
-    error::Error,
-    facts::NoAnswer,
     lang::FailedLoops,
-    report::Warning,
-    stack::View,
+    report::{Reason, Unanswered, Warning},
+    stack::{Obstacle, View},
     step::Step,
     template::{Text, Value},
 };
-
-/// Why there is no work on a stack.
-pub enum Obstacle {
-    /// The call fails.
-    Error(Error),
-    /// A call about the stack has no answer. That fails the call for a root, and leaves a nested stack out.
-    NoAnswer { stack: Text, api: &'static str, why: NoAnswer },
-}
 
 /// What every result says of a stack.
 pub struct Summary<Output> {
@@ -26,6 +16,10 @@ pub struct Summary<Output> {
     pub deployed: bool,
     pub warnings: Vec<Warning>,
     pub nested_stacks: IndexMap<Text, Output>,
+    /// The nested stacks that have no result, each with its reason. A warning tells of each.
+    pub left_out: Vec<(Text, Reason)>,
+    /// In the diff of an app, the call that keeps a top-level stack from being compared.
+    pub unanswered: Option<Unanswered>,
 }
 
 /// The work on one stack, in pieces. Its default is that of a stack that was never opened.
@@ -34,8 +28,9 @@ pub trait Work: Default {
     type Finished;
     type Output;
 
-    /// Whether a nested stack that a deployment removes is walked too, as one with an empty template.
-    const WALKS_REMOVED_STACKS: bool;
+    /// A diff also walks each nested stack that a deployment removes, as one with an empty template. It goes on after
+    /// a call that fails, since its result tells what that left out.
+    const IS_DIFF: bool = false;
     /// Whether the result has the whole template in it.
     const SHOWS_TEMPLATE: bool = false;
 

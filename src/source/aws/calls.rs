@@ -8,7 +8,7 @@ use super::{Client, failure::Fault, sts};
 use crate::{
     error::Failure,
     facts::UNREACHABLE,
-    source::{Export, Output, Parameter, Reply, Request, ResourceDescription, ResourceSummary, Stack},
+    source::{Export, Output, Parameter, Reply, Request, ResourceDescription, ResourceSummary, Stack, Stage, Tag},
     template::Text,
 };
 
@@ -22,7 +22,7 @@ impl Client {
             Request::ListStackResources { stack_name, next_token } => {
                 self.list_stack_resources(stack_name, next_token.as_deref()).await
             }
-            Request::GetTemplate { stack_name } => self.get_template(stack_name).await,
+            Request::GetTemplate { stack_name, template_stage } => self.get_template(stack_name, *template_stage).await,
             Request::ListExports { next_token } => self.list_exports(next_token.as_deref()).await,
             Request::ListImports { export_name, next_token } => {
                 self.list_imports(export_name, next_token.as_deref()).await
@@ -62,8 +62,12 @@ impl Client {
         })
     }
 
-    async fn get_template(&self, stack_name: &str) -> Result<Reply, Fault> {
-        let call = self.cloud_formation.get_template().stack_name(stack_name).template_stage(TemplateStage::Processed);
+    async fn get_template(&self, stack_name: &str, stage: Stage) -> Result<Reply, Fault> {
+        let stage = match stage {
+            Stage::Original => TemplateStage::Original,
+            Stage::Processed => TemplateStage::Processed,
+        };
+        let call = self.cloud_formation.get_template().stack_name(stack_name).template_stage(stage);
         let output = Box::pin(call.send()).await?;
         let body = required(output.template_body.filter(|body| !body.is_empty()))?;
         Ok(Reply { template_body: Some(body), ..Reply::default() })
@@ -148,7 +152,13 @@ fn stack(stack: cloud_formation::Stack) -> Result<Stack, Fault> {
         notification_arns: stack.notification_arns.unwrap_or_default().into_iter().map(Text::from).collect(),
         parameters: convert_all(stack.parameters.unwrap_or_default(), parameter)?,
         outputs: convert_all(stack.outputs.unwrap_or_default(), output)?,
+        tags: convert_all(stack.tags.unwrap_or_default(), tag)?,
+        enable_termination_protection: stack.enable_termination_protection,
     })
+}
+
+fn tag(tag: cloud_formation::Tag) -> Result<Tag, Fault> {
+    Ok(Tag { key: required_name(tag.key.as_deref())?, value: text(tag.value) })
 }
 
 fn parameter(parameter: cloud_formation::Parameter) -> Result<Parameter, Fault> {
@@ -181,6 +191,7 @@ fn resource(summary: cloud_formation::StackResourceSummary) -> Result<ResourceSu
         physical_resource_id: text(summary.physical_resource_id),
         resource_type: required_name(summary.resource_type.as_deref())?,
         resource_status: Some(required_name(summary.resource_status.as_ref().map(|status| status.as_str()))?),
+        last_updated_timestamp: summary.last_updated_timestamp.map(|time| time.as_secs_f64()),
     })
 }
 

@@ -40,11 +40,13 @@ pub(super) struct Search {
     /// The origins whose own origins have been given.
     seen: HashSet<(StackId, Subject)>,
     depth: usize,
+    /// How many top-level stacks the present chain of origins has entered, besides that of `home`.
+    crossings: usize,
 }
 
 impl Search {
     pub(super) fn new(view: &View<'_>, wanted: Wanted) -> Self {
-        Self { home: view.id, wanted, seen: HashSet::default(), depth: 0 }
+        Self { home: view.id, wanted, seen: HashSet::default(), depth: 0, crossings: 0 }
     }
 
     /// One origin for each distinct name.
@@ -95,7 +97,16 @@ impl Search {
     ) -> Step<Vec<Origin>> {
         match catch_failure(find(view))? {
             Ok(Behind::Names { stack, kind, asked }) => self.among(&mut view.of(stack, kind), &asked),
-            Ok(Behind::Output { stack, kind, name }) => Ok(vec![self.output(&mut view.of(stack, kind), &name)?]),
+            Ok(Behind::Output { stack, kind, name }) => {
+                let is_crossing = view.engine.stack(stack).source != view.stack().source;
+                if is_crossing && self.wanted == Wanted::Changed && self.crossings >= limits::CAUSE_STACKS {
+                    return Ok(Vec::new());
+                }
+                self.crossings += usize::from(is_crossing);
+                let origin = self.output(&mut view.of(stack, kind), &name);
+                self.crossings -= usize::from(is_crossing);
+                Ok(vec![origin?])
+            }
             Ok(Behind::Nothing) | Err(_) => Ok(Vec::new()),
         }
     }

@@ -3,23 +3,32 @@
 use std::sync::Arc;
 
 use super::{
+    baseline::{self, deployed_definition},
     deployed::{Definitions, definitions_of},
-    sides::{after, before, deployed_definition},
+    generated,
+    shown_names::with_shown_name,
+    sides::{after, before},
+    ssm_references::{Rereading, with_rereads_marked},
     steadiness::{Steady, are_alike, is_steady, is_unchanged},
+    updates::is_left_alone,
     withheld,
 };
 use crate::{
     compare::{self, Key, Likeness, Shape, Side},
-    facts::Query,
+    facts::{Facts, NoAnswer},
     lang::{Input, Language, Names},
     report::{Reason, Resolved, ResourceProblem, Warning, catch_failure},
-    resource_types::{Replaces, SERVERLESS_PREFIX, UpdateRules, is_nested_stack},
-    stack::{View, definitions, deployment, generated, node::Node, resources},
+    resource_types::{self, Replaces, SERVERLESS_PREFIX, UpdateRules, is_nested_stack},
+    stack::{self, View, definitions, deployment, node::Node, resources},
     step::{Step, together, with_room_to_recurse},
     template::{Text, Value},
 };
 
 const PROPERTIES: &str = "Properties";
+
+/// A resource with one of these was left half way, so the deployed template need not describe it.
+const HALF_UPDATED: [&str; 4] =
+    ["UPDATE_FAILED", "UPDATE_IN_PROGRESS", "UPDATE_ROLLBACK_FAILED", "UPDATE_ROLLBACK_IN_PROGRESS"];
 
 /// Whether a resource or an output is there before the deployment, and after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,32 +42,53 @@ pub enum Presence {
 }
 
 /// One innermost value of a resource that differs, or may.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PropertyChange {
-    pub path: String,
-    /// The top-level property that it is in, unless the properties are unknown as a whole.
-    pub property: Option<Text>,
-    pub before: Option<Value>,
-    pub after: Option<Value>,
+    /// From the resource, so it starts with a key such as `Properties`.
+    pub path: Vec<Key>,
+    pub before: Side,
+    pub after: Side,
     pub is_certain: bool,
     pub replaces: Replaces,
     pub inputs: Vec<Input>,
+}
+
+impl PropertyChange {
+    /// The top-level property that it is in, unless the properties are unknown as a whole.
+    pub fn property(&self) -> Option<&Text> {
+        self.path.get(1)?.name()
+    }
+
+    /// Whether it is in one of these top-level properties, or may be.
+    pub fn touches(&self, properties: &[&str]) -> bool {
+        self.property().is_none_or(|property| properties.contains(&property.as_str()))
+    }
 }
 
 pub struct ResourceChange {
     pub presence: Presence,
     /// Its type in the given template.
     pub declared_type: Option<Text>,
-    /// Its type in the stack's listing.
+    /// Its type in the stack's listing or, if the template has a macro, in the template as it was submitted.
     pub deployed_type: Option<Text>,
     /// The changes to its properties. Its metadata and policies change no value, so they are not here.
     pub changes: Vec<PropertyChange>,
     pub replaces: Replaces,
+    /// Whether a macro made it, for a resource that a template declares.
+    pub is_generated: bool,
+    /// Its status, if its last update has failed or is under way.
+    pub half_update: Option<Text>,
+    pub rereading: Rereading,
 }
 
 impl ResourceChange {
+    /// The type that it has in its stack, which for a resource of SAM's is not the one that is written.
+    pub fn real_type(&self) -> &str {
+        self.deployed_type.as_ref().or(self.declared_type.as_ref()).map_or("", |name| real_type(name))
+    }
+
     pub fn has_other_type(&self) -> bool {
-        self.declared_type.is_some() && self.deployed_type.is_some() && self.declared_type != self.deployed_type
+        matches!((&self.declared_type, &self.deployed_type), (Some(new), Some(old)) if real_type(new) != real_type(old))
     }
 
     /// Whether the deployed resource is still the one behind its logical id, if there is any.
@@ -68,10 +98,12 @@ impl ResourceChange {
 
     /// Whether any of these top-level properties changes, or may.
     pub fn touches(&self, properties: &[&str]) -> bool {
-        self.changes
-            .iter()
-            .any(|change| change.property.as_ref().is_none_or(|property| properties.contains(&property.as_str())))
+        self.changes.iter().any(|change| change.touches(properties))
     }
+}
+
+pub(super) fn real_type(written: &str) -> &str {
+    resource_types::deployed_type(written).unwrap_or(written)
 }
 
 pub fn change(view: &mut View<'_>, logical_id: &Text) -> Resolved<Arc<ResourceChange>> {
@@ -79,54 +111,120 @@ pub fn change(view: &mut View<'_>, logical_id: &Text) -> Resolved<Arc<ResourceCh
 }
 
 pub(in crate::stack) fn find_change(view: &mut View<'_>, logical_id: &Text) -> Resolved<Arc<ResourceChange>> {
-    if let Some(stack) = deployment::asked_name(view)? {
-        view.want(Query::Resources(stack.clone()));
-        view.want(Query::Template(stack));
-    }
-    let deployed_type = deployed_type(view, logical_id)?;
+    baseline::want(view)?;
     let mut change = ResourceChange {
-        presence: presence(view, "Resources", logical_id, deployed_type.is_some())?,
+        presence: Presence::Never,
         declared_type: definitions::declared_type(view, logical_id)?,
-        deployed_type,
+        deployed_type: deployed_type(view, logical_id)?,
         changes: Vec::new(),
         replaces: Replaces::No,
+        is_generated: false,
+        half_update: None,
+        rereading: Rereading::Nothing,
     };
+    let is_deployed = change.deployed_type.is_some();
+    if is_left_alone(view)? {
+        change.presence = if is_deployed { Presence::Stays } else { Presence::Never };
+        change.is_generated = change.declared_type.is_none();
+        return Ok(Arc::new(change));
+    }
+    if is_deployed
+        && change.declared_type.is_none()
+        && let Some(presence) = generated::presence(view, logical_id)?
+    {
+        let replaces = if presence == Presence::MayBeRemoved { Replaces::Maybe } else { Replaces::No };
+        return Ok(Arc::new(ResourceChange { presence, replaces, is_generated: true, ..change }));
+    }
+    change.presence = presence(view, "Resources", logical_id, is_deployed)?;
     if !matches!(change.presence, Presence::Stays | Presence::MayBeRemoved) {
         return Ok(Arc::new(change));
     }
-    match &change.declared_type {
-        Some(declared) if !change.has_other_type() => {
-            let Definitions { deployed, given } = definitions_of(view, "Resources", logical_id)?;
-            if deployed == Value::Null {
-                return Err(Reason::Unreadable("The deployed template lacks the resource").into());
-            }
-            change.changes = changes_under(view, PROPERTIES, &deployed, &given, Some(&UpdateRules::of(declared)))?;
-            if is_nested_stack(declared) {
-                withheld::in_changes(view, logical_id, &mut change.changes)?;
-            }
-            change.replaces = change.changes.iter().map(|change| change.replaces).max().unwrap_or(Replaces::No);
-        }
-        Some(declared) if !declared.starts_with(SERVERLESS_PREFIX) => change.replaces = Replaces::Yes,
+    match change.declared_type.clone() {
+        Some(declared) if !change.has_other_type() => compare_properties(view, logical_id, &declared, &mut change)?,
+        Some(declared) if !real_type(&declared).starts_with(SERVERLESS_PREFIX) => change.replaces = Replaces::Yes,
         // Only a macro knows what becomes of it.
         _ => change.replaces = Replaces::Maybe,
     }
     Ok(Arc::new(change))
 }
 
-/// The type of a resource in the stack's listing, if it is there.
-pub fn deployed_type(view: &mut View<'_>, logical_id: &Text) -> Resolved<Option<Text>> {
+fn compare_properties(
+    view: &mut View<'_>,
+    logical_id: &Text,
+    declared: &Text,
+    change: &mut ResourceChange,
+) -> Resolved<()> {
+    let mut definitions = definitions_of(view, "Resources", logical_id)?;
+    if definitions.deployed == Value::Null {
+        return Err(Reason::Unreadable("The deployed template lacks the resource").into());
+    }
+    change.half_update = half_update(view, logical_id)?;
+    if let Some(properties) = definitions.given.get(PROPERTIES) {
+        let (marked, rereading) = with_rereads_marked(view, logical_id, properties)?;
+        if marked != *properties {
+            definitions.given = definitions.given.with(PROPERTIES, &marked);
+        }
+        change.rereading = rereading;
+    }
+    let Definitions { deployed, given } =
+        with_shown_name(view, logical_id, real_type(declared), definitions, change.half_update.is_some())?;
+
+    let rules = UpdateRules::of(declared);
+    change.changes = changes_under(view, PROPERTIES, &deployed, &given, Some(&rules))?;
+    if is_nested_stack(declared) {
+        withheld::hide_in_changes(view, logical_id, &mut change.changes)?;
+    }
+    // A resource of SAM's and the plain one that it becomes spell the same thing in other properties.
+    let is_respelt = deployed.get("Type") != given.get("Type");
+    if is_respelt {
+        change.changes.iter_mut().for_each(|change| change.replaces = change.replaces.min(Replaces::Maybe));
+    }
+    change.replaces = change.changes.iter().map(|change| change.replaces).max().unwrap_or(Replaces::No);
+    if is_respelt || change.half_update.is_some() {
+        // No rule is known for a property with no name, so this is the answer for a change that may be anywhere.
+        change.replaces = change.replaces.max(rules.otherwise(""));
+    }
+    Ok(())
+}
+
+fn half_update(view: &mut View<'_>, logical_id: &Text) -> Step<Option<Text>> {
     let Some(stack) = deployment::deployed_name(view)? else { return Ok(None) };
-    match catch_failure(resources::listed(view, stack, logical_id))? {
+    let status = view.listed(&stack, logical_id)?.ok().flatten().map(|listed| listed.status);
+    Ok(status.filter(|status| HALF_UPDATED.contains(&status.as_str())))
+}
+
+/// The type of a resource as it is deployed, if it is.
+pub fn deployed_type(view: &mut View<'_>, logical_id: &Text) -> Resolved<Option<Text>> {
+    let listed = listed_type(view, logical_id)?;
+    Ok(generated::submitted_type(view, logical_id, listed.is_some())?.or(listed))
+}
+
+fn listed_type(view: &mut View<'_>, logical_id: &Text) -> Resolved<Option<Text>> {
+    let Some(stack) = deployment::deployed_name(view)? else { return Ok(None) };
+    match catch_failure(resources::listed(view, stack.clone(), logical_id))? {
         Err(Reason::Resource { problem: ResourceProblem::NotThere(_), .. }) => Ok(None),
+        // The snapshot of a diff has every logical id of the stack, and this is none of them.
+        Err(Reason::Lookup { why: NoAnswer::NotRecorded, .. })
+            if view.logical_ids(stack)?.is_ok_and(|ids| ids.binary_search(logical_id).is_err()) =>
+        {
+            Ok(None)
+        }
         listed => Ok(listed?.map(|resource| resource.resource_type)),
     }
+}
+
+/// Whether a resource comes, stays or goes. Unlike its [`change`], that needs none of its properties.
+pub(super) fn presence_of_resource(view: &mut View<'_>, logical_id: &Text) -> Resolved<Presence> {
+    let is_deployed = deployed_type(view, logical_id)?.is_some();
+    presence(view, "Resources", logical_id, is_deployed)
 }
 
 /// What becomes of an entry of `Resources` or `Outputs`, given whether it is there now.
 pub fn presence(view: &mut View<'_>, section: &'static str, key: &str, is_deployed: bool) -> Resolved<Presence> {
     let will_be_there = match definitions::as_read(view, &[section, key])? {
+        None if is_surely_dropped(view, section, key)? => Some(false),
         None if definitions::may_gain_entries(view, section)? => None,
-        None if generated::may_be_in_module(view, key)? => None,
+        None if stack::generated::may_be_in_module(view, key)? => None,
         None => Some(false),
         Some(entry) => match entry.get("Condition") {
             None => Some(true),
@@ -141,6 +239,13 @@ pub fn presence(view: &mut View<'_>, section: &'static str, key: &str, is_deploy
         (true, Some(true)) => Presence::Stays,
         (true, None) => Presence::MayBeRemoved,
     })
+}
+
+/// Whether an entry that the given template lacks was in the submitted one, so that no known macro gives it.
+fn is_surely_dropped(view: &mut View<'_>, section: &'static str, key: &str) -> Resolved<bool> {
+    Ok(generated::was_submitted(view, section, key)?
+        && view.stack().template.unknown_macro().is_none()
+        && !definitions::has_failed_loop(view, section)?)
 }
 
 /// The truth of an entry's condition. An unknown one that does not change is as it was at the last deployment.
@@ -189,13 +294,11 @@ pub fn changes_under(
     let likeness = Likeness::default();
     let mut changes = Vec::new();
     for difference in likeness.differences(vec![Key::Name(key.into())], &before, &after) {
-        let path = difference.dotted_path();
-        view.spend(path.len() + difference.inputs.len() * size_of::<Input>())?;
+        view.spend(compare::dotted_path(&difference.path).len() + difference.inputs.len() * size_of::<Input>())?;
         changes.push(PropertyChange {
-            path,
-            property: if let Some(Key::Name(name)) = difference.path.get(1) { Some(name.clone()) } else { None },
-            before: difference.before.shown(),
-            after: difference.after.shown(),
+            path: difference.path.clone(),
+            before: difference.before.clone(),
+            after: difference.after.clone(),
             is_certain: difference.is_certain,
             replaces: rules.map_or(Replaces::No, |rules| compare::replaces(rules, &likeness, &difference)),
             inputs: difference.inputs.into_iter().cloned().collect(),

@@ -8,10 +8,13 @@ use std::sync::Arc;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use sha2::{Digest, Sha256};
 
-use super::{sides::deployed_definition, withheld};
+use super::{
+    baseline::{self, deployed_definition},
+    packaged, withheld,
+};
 use crate::{
     compare::{self, Likeness},
-    facts::{Facts, NoAnswer},
+    facts::NoAnswer,
     limits,
     report::{Reason, Resolved, Warning},
     stack::{View, definitions, deployment, node::Node},
@@ -41,14 +44,16 @@ pub fn definitions_of(view: &mut View<'_>, section: &'static str, key: &Text) ->
 pub(in crate::stack) fn find_definitions(view: &mut View<'_>, section: &str, key: &Text) -> Resolved<Arc<Definitions>> {
     let path = [section, key.as_str()];
     let given = definitions::as_read(view, &path)?.unwrap_or_default();
-    let secret_names = if section == "Resources" { withheld::secret_names(view, key, &given)? } else { Vec::new() };
-    let screen = |deployed: &Value| withheld::in_deployed(deployed, &given, &secret_names);
+    let secrets =
+        if section == "Resources" { withheld::secrets_of(view, key, &given)? } else { withheld::Secrets::default() };
+    let screen = |deployed: &Value| secrets.out_of_deployed(deployed, &given);
     let deployed = match read(view, "$excerpt", &path, |deployed| compare::excerpt(&screen(deployed), &given))? {
         Recorded::Condensed(excerpt) => restored(&excerpt, &given)?,
         Recorded::Whole(deployed) => screen(&deployed),
     };
-    let given = withheld::in_given(&given, &deployed, &secret_names);
-    Ok(Arc::new(Definitions { deployed, given }))
+    let definitions = Definitions { given: secrets.out_of_given(&given, &deployed), deployed };
+    let is_packaged = section == "Resources" && view.stack().local.is_some();
+    Ok(Arc::new(if is_packaged { packaged::with_uploads_unknown(definitions) } else { definitions }))
 }
 
 /// What stands at `path` in the deployed template, where the given one has `given`.
@@ -106,7 +111,7 @@ fn read(view: &mut View<'_>, form: &str, path: &[&str], condense: impl FnOnce(&V
     let records_no_secret = view.engine.graph.keeps_reads() && !view.settings().reveal_secrets;
     if records_no_secret || view.settings().is_replay {
         let digest = digest_around(view, path)?;
-        match view.condensed_definition(stack, &[form, &digest], path, condense)? {
+        match baseline::condensed(view, stack, &[form, &digest], path, condense)? {
             Err(NoAnswer::NotRecorded) => {}
             part => return Ok(Recorded::Condensed(part.map_err(Reason::lookup("GetTemplate"))?.unwrap_or_default())),
         }

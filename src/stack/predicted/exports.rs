@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{
     change::{Presence, is_retained, presence},
-    outputs::local_child,
+    children::local_child,
     steadiness::open_value,
 };
 use crate::{
@@ -124,7 +124,8 @@ fn is_dropped(view: &mut View<'_>, output: &Value) -> Step<bool> {
 }
 
 /// What the deployment does to a stack that another one reads from.
-pub(super) enum StackFate {
+#[derive(Clone, Copy)]
+pub enum StackFate {
     /// It stays as it is, as far as can be told.
     Untouched,
     /// It gets a template that is at hand.
@@ -144,6 +145,16 @@ pub(super) fn fate_of_owner(view: &mut View<'_>, export: &Text, place: Option<&P
 }
 
 pub(super) fn fate_of_stack(view: &mut View<'_>, name_or_arn: &str, place: Option<&Place>) -> Resolved<StackFate> {
+    // The answer is the same for every stack that asks, so it is kept under the first.
+    let stack = Box::new((place::stack_name(name_or_arn).into(), place.cloned()));
+    view.of(StackId(0), ViewKind::Predicted).ask(Node::StackFate(stack))
+}
+
+pub(in crate::stack) fn find_stack_fate(
+    view: &mut View<'_>,
+    name_or_arn: &str,
+    place: Option<&Place>,
+) -> Resolved<StackFate> {
     if let Some(stack) = selected_stack(view, name_or_arn, place)? {
         return Ok(StackFate::Redeployed(stack));
     }

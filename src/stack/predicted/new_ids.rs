@@ -1,6 +1,6 @@
 //! Whether an output surely changes, although its new value is not known.
 
-use super::{change::change, deployed::definitions_of, outputs::local_child, steadiness::are_alike};
+use super::{change::change, children::local_child, deployed::definitions_of, steadiness::are_alike};
 use crate::{
     lang::{self, Mention},
     report::{Resolved, catch_failure},
@@ -60,7 +60,7 @@ fn gets_new_id(view: &mut View<'_>, logical_id: &Text, resource_type: &str) -> R
         && definitions::as_read(view, &["Resources", logical_id, "Properties", name.property])?.is_some()
     {
         let mut certain_changes = change.changes.iter().filter(|change| change.is_certain);
-        return Ok(certain_changes.any(|change| change.property.as_deref() == Some(name.property)));
+        return Ok(certain_changes.any(|change| change.property().is_some_and(|property| property == name.property)));
     }
     Ok(resource_types::replacement_gets_new_id(resource_type))
 }

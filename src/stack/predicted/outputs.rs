@@ -4,23 +4,27 @@ use std::sync::Arc;
 
 use super::{
     change::{Presence, presence},
+    children::child_with_template,
     deployed::{Definitions, definitions_of},
     exports::{self, Exported, Reach, StackFate, predicted_exports},
     sides::{self, code_in_diff},
     steadiness::{self, Steady, is_steady},
+    updates::is_left_alone,
 };
 use crate::{
     compare::Side,
     facts::{Facts, Query},
     lang::{self, Language, Marked, Marks, Mention, Name, Names, StackOutput},
     place,
-    prepare::nested_stack_ids,
     report::{Reason, Resolved, Warning, catch_failure},
-    stack::{StackId, View, ViewKind, cross_stack, deployment, nested, node::Node, parameters, secrecy},
+    stack::{StackId, View, ViewKind, cross_stack, deployment, node::Node, parameters, secrecy},
     template::{Text, Value},
 };
 
 pub(super) fn output_is_steady(view: &mut View<'_>, name: &Text) -> Resolved<bool> {
+    if is_left_alone(view)? {
+        return Ok(true);
+    }
     let Definitions { deployed, given } = definitions_of(view, "Outputs", name)?;
     let (Some(old_value), Some(new_value)) = (deployed.get("Value"), given.get("Value")) else { return Ok(false) };
     Ok(was_there(view, name, &deployed)?
@@ -77,17 +81,9 @@ pub(in crate::stack) fn held_output(view: &mut View<'_>, name: &Text) -> Resolve
     })
 }
 
-/// The nested stack, if its template is at hand.
-pub(super) fn local_child(view: &mut View<'_>, logical_id: &Text) -> Result<Option<StackId>, Reason> {
-    let is_local = view.stack().local.as_ref().is_some_and(|local| local.nested(logical_id).is_some());
-    if is_local { nested::child(view, logical_id).map(Some) } else { Ok(None) }
-}
-
-/// Each nested stack that is written out in the view's template, and whose own template is at hand.
-pub(super) fn local_children(view: &mut View<'_>) -> Vec<StackId> {
-    let template = Value::record([("Resources", view.stack().template.document.at(&["Resources"]).into())]);
-    nested_stack_ids(&template).iter().filter_map(|logical_id| local_child(view, logical_id).ok().flatten()).collect()
-}
+/// A deployed template with none of these gives the outputs that it gave, as long as it is passed the same.
+const OUTSIDE_INPUTS: [&str; 4] =
+    ["AWS::SSM::Parameter::Value<", "AWS::CloudFormation::Stack", "Fn::GetStackOutput", "{{resolve:ssm:"];
 
 pub(super) fn nested_output_is_kept(
     view: &mut View<'_>,
@@ -95,19 +91,27 @@ pub(super) fn nested_output_is_kept(
     output: &str,
     keeps_properties: bool,
 ) -> Resolved<bool> {
-    match local_child(view, logical_id)? {
-        Some(child) => Ok(is_steady(&mut view.of(child, ViewKind::Predicted), Steady::Output(output.into()))?),
-        None => Ok(keeps_properties),
+    let Some(child) = child_with_template(view, logical_id)? else { return Ok(keeps_properties) };
+    let child = &mut view.of(child, ViewKind::Predicted);
+    let reads_outside = |text: &str| OUTSIDE_INPUTS.iter().any(|input| text.contains(input));
+    if keeps_properties && child.stack().local.is_none() && !child.stack().template.any_text(&reads_outside) {
+        return Ok(true);
     }
+    Ok(is_steady(child, Steady::Output(output.into()))?)
 }
 
 /// The output of a nested stack that may change. It is `None` if that stack's template is not at hand.
 pub(super) fn nested_output(view: &mut View<'_>, logical_id: &Text, output: &str) -> Resolved<Option<Marked>> {
-    let Some(child) = local_child(view, logical_id)? else {
+    let Some(child) = child_with_template(view, logical_id)? else {
         view.warn(Warning::NestedOutputsUnknown(logical_id.clone()));
         return Ok(None);
     };
-    view.of(child, ViewKind::Predicted).ask(Node::Output(output.into())).map(Some)
+    let child = &mut view.of(child, ViewKind::Predicted);
+    let output: Marked = child.ask(Node::Output(output.into()))?;
+    if child.stack().local.is_none() && output.value.any_text(&|text| text.contains('?')) {
+        view.warn(Warning::LossyValue(format!("template of nested stack '{logical_id}'")));
+    }
+    Ok(Some(output))
 }
 
 /// Who will give an export or another stack's output.

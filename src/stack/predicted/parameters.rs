@@ -1,6 +1,11 @@
 //! The value that a deployment gives a parameter: given, else deployed, else `Default`, as with `cdk deploy`.
 
-use super::{deployed::definitions_of, sides::deployed_definition, ssm_writers, steadiness};
+use super::{
+    baseline::deployed_definition,
+    deployed::definitions_of,
+    ssm_writers::{self, SsmEffect},
+    steadiness,
+};
 use crate::{
     facts::{Facts, SsmParameter},
     lang::{Marked, Marks, Name, Names},
@@ -51,11 +56,12 @@ fn holds_no_ssm_name(view: &mut View<'_>, declaration: &Declaration) -> Resolved
 
 pub(in crate::stack) fn parameter(view: &mut View<'_>, declaration: &Declaration) -> Resolved<Marked> {
     let (text, marks) = chosen_text(view, declaration)?;
-    let text = if declaration.is_ssm_value() { read_ssm(view, &declaration.name, &text, marks)? } else { text };
+    let (text, marks) =
+        if declaration.is_ssm_value() { read_ssm(view, &declaration.name, &text, marks)? } else { (text, marks) };
     Ok(Marked { value: declaration.value_of(&text), marks })
 }
 
-pub(super) fn chosen_text(view: &mut View<'_>, declaration: &Declaration) -> Resolved<(Text, Marks)> {
+fn chosen_text(view: &mut View<'_>, declaration: &Declaration) -> Resolved<(Text, Marks)> {
     let name = &declaration.name;
     let mut marks = declaration.marks();
     let text = match choice(view, declaration)? {
@@ -76,20 +82,27 @@ pub(super) fn chosen_text(view: &mut View<'_>, declaration: &Declaration) -> Res
 }
 
 /// Every deployment reads an SSM-typed parameter again.
-fn read_ssm(view: &mut View<'_>, name: &Text, ssm_name: &Text, marks: Marks) -> Resolved<Text> {
+fn read_ssm(view: &mut View<'_>, name: &Text, ssm_name: &Text, marks: Marks) -> Resolved<(Text, Marks)> {
     if let Some(given) = parameters::given_ssm_value(view, ssm_name) {
-        return Ok(given);
+        return Ok((given, marks));
     }
     if !view.stack().is_online {
         return Err(Reason::Offline("An SSM-typed parameter").into());
     }
     let reading = view.off_the_record_if(marks, |view| view.ssm_parameter(ssm_name.clone()))?;
-    if ssm_writers::is_edited(view, ssm_name, reading == Ok(SsmParameter::Missing))? {
-        return Err(Reason::AfterDeployment(name.clone()).into());
-    }
+    let reading = match ssm_writers::before_deployment(view, ssm_name, reading == Ok(SsmParameter::Missing))? {
+        SsmEffect::LeavesIt => reading,
+        SsmEffect::Deletes => Ok(SsmParameter::Missing),
+        SsmEffect::Writes(written) => {
+            view.note_source(OriginSource::Predicted);
+            return Ok((written.value.as_text().cloned().unwrap_or_default(), marks | written.marks));
+        }
+        SsmEffect::Unknown(Some(unanswered)) => return Err(unanswered.reason().into()),
+        SsmEffect::Unknown(None) => return Err(Reason::AfterDeployment(name.clone()).into()),
+    };
     let shown_name = if marks.may_be_secret() { None } else { Some(ssm_name.clone()) };
     match reading.map_err(Reason::lookup("GetParameters"))? {
-        SsmParameter::Value(value) => Ok(value),
+        SsmParameter::Value(value) => Ok((value, marks)),
         SsmParameter::Missing => Err(Reason::parameter(name, ParameterProblem::NoSuchSsmParameter(shown_name)).into()),
         SsmParameter::Secure => Err(Reason::parameter(name, ParameterProblem::SecureSsmParameter(shown_name)).into()),
     }
@@ -122,12 +135,20 @@ fn is_passed_as_before(view: &mut View<'_>, name: &Text) -> Resolved<bool> {
     let resource = definitions_of(&mut parent, "Resources", &logical_id)?;
     let deployed = passed_by(&resource.deployed, name);
     let given = passed_by(&resource.given, name);
-    if !steadiness::is_unchanged(&mut parent, deployed, given)? {
+    // Another stack's output may have changed since the last deployment, and the nested stack holds the old value.
+    let reads_other_stack = given.any_text(&|text| text == "Fn::GetStackOutput");
+    if !steadiness::is_unchanged(&mut parent, deployed, given)? || (reads_other_stack && has_both_values(view, name)?) {
         return Ok(false);
     }
     let is_by_name = resource.given.at(&["Properties", "Parameters", name]).is_some();
     let is_surely_passed = is_by_name && !given.any_text(&|text| text == syntax::NO_VALUE);
     Ok(is_surely_passed || steadiness::definition_is_unchanged(view, &["Parameters", name, "Default"])?)
+}
+
+fn has_both_values(view: &mut View<'_>, name: &Text) -> Step<bool> {
+    let after = catch_failure(view.resolve(Name::Reference(name), Marks::empty()));
+    let before = catch_failure(view.as_kind(ViewKind::Current).resolve(Name::Reference(name), Marks::empty()))?;
+    Ok(after?.is_ok() && before.is_ok())
 }
 
 /// The innermost expression in the definition of a nested stack that decides what one parameter is passed.

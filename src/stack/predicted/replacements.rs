@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{change::changes_under, deployed::deployed_beside, sides::deployed_definition};
+use super::{baseline::deployed_definition, change::changes_under, deployed::deployed_beside};
 use crate::{
     lang::{self, Mention},
     report::{Resolved, Warning, catch_failure},
@@ -50,7 +50,7 @@ fn warn_if_replaced(view: &mut View<'_>, logical_id: &Text) -> Resolved<()> {
     if let Some(change) = changes.into_iter().find(|change| change.replaces == Replaces::Yes) {
         view.warn(Warning::WouldBeReplaced {
             logical_id: logical_id.clone(),
-            property: change.property.unwrap_or_default(),
+            property: change.property().cloned().unwrap_or_default(),
         });
     }
     Ok(())

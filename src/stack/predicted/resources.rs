@@ -5,8 +5,8 @@ use std::sync::Arc;
 use smol_str::format_smolstr;
 
 use super::{
-    change::{Presence, ResourceChange, change},
-    outputs,
+    change::{Presence, ResourceChange, change, real_type},
+    generated, outputs,
 };
 use crate::{
     lang::{Marked, Marks, Name, Names},
@@ -47,19 +47,35 @@ fn id_stays(change: &ResourceChange) -> bool {
 }
 
 pub(super) fn keeps_id(view: &mut View<'_>, logical_id: &Text) -> Resolved<bool> {
-    Ok(matches!(fate(view, logical_id)?, Fate::Kept(change) if id_stays(&change)))
+    if let Some(is_kept) = generated::keeps_member(view, logical_id)? {
+        return Ok(is_kept);
+    }
+    Ok(is_never_there(view, logical_id)? || matches!(fate(view, logical_id)?, Fate::Kept(change) if id_stays(&change)))
+}
+
+/// Whether a resource is not deployed, and will not be. What names it is then in a branch that is not taken, before
+/// or after, even if the condition of that branch is a secret.
+fn is_never_there(view: &mut View<'_>, logical_id: &Text) -> Resolved<bool> {
+    let has_condition = definitions::as_read(view, &["Resources", logical_id, "Condition"])?.is_some();
+    Ok(has_condition && change(view, logical_id)?.presence == Presence::Never)
 }
 
 /// Whether an attribute stays, as far as that can be told without its value.
 pub(super) fn keeps_attribute(view: &mut View<'_>, logical_id: &Text, attribute: &str) -> Resolved<bool> {
+    if let Some(is_kept) = generated::keeps_member(view, &format!("{logical_id}.{attribute}"))? {
+        return Ok(is_kept);
+    }
+    if is_never_there(view, logical_id)? {
+        return Ok(true);
+    }
     let Fate::Kept(change) = fate(view, logical_id)? else { return Ok(false) };
-    let resource_type = change.deployed_type.clone().unwrap_or_default();
+    let resource_type = change.real_type();
     if resource_type == NESTED_STACK
         && let Some(output) = attribute.strip_prefix("Outputs.")
     {
         return outputs::nested_output_is_kept(view, logical_id, output, change.changes.is_empty());
     }
-    Ok(match resource_types::after_update(&resource_type, attribute) {
+    Ok(match resource_types::after_update(resource_type, attribute) {
         _ if change.changes.is_empty() => true,
         AfterUpdate::Stays => true,
         AfterUpdate::StaysUnless(properties) => !change.touches(properties),
@@ -69,6 +85,9 @@ pub(super) fn keeps_attribute(view: &mut View<'_>, logical_id: &Text, attribute:
 }
 
 pub(in crate::stack) fn reference(view: &mut View<'_>, logical_id: &Text) -> Resolved<Marked> {
+    if let Some(value) = member(view, Name::Reference(logical_id), logical_id)? {
+        return Ok(value);
+    }
     let cause = match fate(view, logical_id)? {
         Fate::Kept(change) if id_stays(&change) => return as_deployed(view, Name::Reference(logical_id)),
         Fate::Kept(_) => None,
@@ -82,9 +101,12 @@ pub(in crate::stack) fn reference(view: &mut View<'_>, logical_id: &Text) -> Res
 
 pub(in crate::stack) fn attribute(view: &mut View<'_>, logical_id: &Text, attribute: &Text) -> Resolved<Marked> {
     let name = Name::Attribute { resource: logical_id, attribute };
-    let fate = fate(view, logical_id)?;
-    let resource_type = definitions::declared_type(view, logical_id)?.unwrap_or_default();
     let spelt = format_smolstr!("{logical_id}.{attribute}");
+    if let Some(value) = member(view, name, &spelt)? {
+        return Ok(value);
+    }
+    let fate = fate(view, logical_id)?;
+    let resource_type = declared_real_type(view, logical_id)?;
     let is_kept = keeps_attribute(view, logical_id, attribute)?;
     if is_kept && view.stack().attributes.get(&spelt).is_some() {
         return as_deployed(view, name);
@@ -134,13 +156,26 @@ pub(in crate::stack) fn mirrored(
     }
 }
 
+fn declared_real_type(view: &mut View<'_>, logical_id: &str) -> Resolved<Text> {
+    Ok(real_type(&definitions::declared_type(view, logical_id)?.unwrap_or_default()).into())
+}
+
+/// The value of a name such as `Worker.Alias`, which stands for a generated resource. It is `None` for any other name.
+fn member(view: &mut View<'_>, name: Name<'_>, spelt: &Text) -> Resolved<Option<Marked>> {
+    match generated::keeps_member(view, spelt)? {
+        Some(true) => as_deployed(view, name).map(Some),
+        Some(false) => not_yet_known(view, name, spelt.clone(), None).map(Some),
+        None => Ok(None),
+    }
+}
+
 fn as_deployed(view: &mut View<'_>, name: Name<'_>) -> Resolved<Marked> {
     view.as_kind(ViewKind::Current).resolve(name, Marks::empty())
 }
 
 /// The physical id that the template's properties settle.
 fn predicted_id(view: &mut View<'_>, logical_id: &Text) -> Resolved<Option<Marked>> {
-    let resource_type = definitions::declared_type(view, logical_id)?.unwrap_or_default();
+    let resource_type = declared_real_type(view, logical_id)?;
     let place =
         deployment::place_for_names(view)?.filter(|place| !place.account.is_empty() && !place.region.is_empty());
     let mut properties = ResourceProperties::in_view(logical_id);

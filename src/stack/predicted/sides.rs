@@ -1,22 +1,14 @@
 //! Evaluates an expression into one side of a comparison: as it is deployed, or as it will be.
 
-use super::{steadiness::inputs_are_steady, withheld::is_withheld};
+use super::{markers::Marker, pieces, steadiness::inputs_are_steady};
 use crate::{
-    compare::{Shape, Side},
+    compare::{Shape, Side, Unknown},
     lang::{self, Asked, Input, Language, Outcome},
-    report::{Code, Reason, Resolved, catch_failure},
-    stack::{View, ViewKind, definitions, deployment},
+    report::{Code, Reason, Unanswered, catch_failure},
+    stack::{View, ViewKind},
     step::{Step, together, with_room_to_recurse},
     template::{Call, Value, syntax},
 };
-
-/// What stands at `path` in the deployed template. A stack that is not deployed has nothing there.
-pub fn deployed_definition(view: &mut View<'_>, path: &[&str]) -> Resolved<Option<Value>> {
-    if deployment::deployed_name(view)?.is_none() {
-        return Ok(None);
-    }
-    definitions::as_read(&mut view.as_kind(ViewKind::Current), path)
-}
 
 /// An expression of the deployed template, as it is deployed.
 pub fn before(view: &mut View<'_>, expression: &Value) -> Step<Side> {
@@ -30,12 +22,9 @@ pub fn after(view: &mut View<'_>, expression: &Value) -> Step<Side> {
 }
 
 /// Each function is evaluated by itself, so that a secret or an unknown value hides nothing beside it.
-fn side(view: &mut View<'_>, kind: ViewKind, expression: &Value) -> Step<Side> {
+pub(super) fn side(view: &mut View<'_>, kind: ViewKind, expression: &Value) -> Step<Side> {
     if expression.is_plain() {
         return Ok(Side::known(expression));
-    }
-    if is_withheld(expression) {
-        return Ok(Side::unknown(Code::Secret, false));
     }
     with_room_to_recurse(|| {
         if let Some(items) = expression.as_list() {
@@ -46,6 +35,9 @@ fn side(view: &mut View<'_>, kind: ViewKind, expression: &Value) -> Step<Side> {
         if expression.is_map() {
             let members = expression.entries().iter().map(|(key, member)| Ok((key.clone(), side(view, kind, member)?)));
             return Ok(Side::of(Shape::Object(together(members)?)));
+        }
+        if let Some(marker) = Marker::of(expression) {
+            return marked(view, kind, marker);
         }
         if let Some(Call::If { condition: Value::String(condition), if_true, if_false }) = Call::of(expression)
             && let Ok(truth) = catch_failure(Language::new(&mut view.as_kind(kind)).condition(condition))?
@@ -58,31 +50,72 @@ fn side(view: &mut View<'_>, kind: ViewKind, expression: &Value) -> Step<Side> {
     })
 }
 
+fn marked(view: &mut View<'_>, kind: ViewKind, marker: Marker<'_>) -> Step<Side> {
+    Ok(match marker {
+        Marker::Withheld(_) => Side::unknown(Code::Secret, false),
+        Marker::Hidden(text) => Side { is_hidden: true, ..Side::known(&text.clone().into()) },
+        Marker::Packaged => Side::unknown(Code::KnownAfterDeployment, false),
+        Marker::ReadAgain { expression, references } => {
+            let mut side = side(view, kind, expression)?;
+            doubt_references(&mut side, references);
+            side
+        }
+    })
+}
+
+/// Makes each of these references a part that may change, and a cause of that.
+fn doubt_references(side: &mut Side, references: &Value) {
+    side.members_mut().into_iter().for_each(|member| doubt_references(member, references));
+    let Some(text) = &mut side.partial_text else { return };
+    let has_built_name = text.known_parts().any(|known| known.contains("{{resolve:ssm:"));
+    for (_, hole) in &mut text.holes {
+        let is_listed = references.texts().any(|reference| *reference == hole.name);
+        if is_listed {
+            side.inputs.push(Input::DynamicReference(hole.name.clone()));
+        }
+        if is_listed || has_built_name || hole.is_function() {
+            hole.steady_spellings.clear();
+            side.steady_spellings.clear();
+        }
+    }
+}
+
 fn leaf(view: &mut View<'_>, kind: ViewKind, expression: &Value) -> Step<Side> {
     let (evaluated, asked) = lang::observe(&mut view.as_kind(kind), |names| Language::new(names).evaluate(expression));
-    let inputs = Asked::flatten(asked);
     let is_steady = inputs_are_steady(view, expression);
     let evaluated = evaluated?;
 
-    let mut steady_spellings = Vec::new();
+    let mut side = Side { inputs: Asked::flatten(asked), ..Side::default() };
     if is_steady? {
-        steady_spellings.push(expression.clone());
+        side.steady_spellings.push(expression.clone());
     }
-    let shape = match evaluated.outcome {
-        Outcome::NoValue => Shape::Absent,
-        Outcome::Known(value) => Side::known(&value).shape,
+    let is_secret = evaluated.marks.may_be_secret() && !view.settings().reveal_secrets;
+    let mut text_with_references = None;
+    match evaluated.outcome {
+        Outcome::NoValue => return Ok(side),
+        Outcome::Known(value) => {
+            side.shape = Side::known(&value).shape;
+            side.is_hidden = is_secret;
+        }
         Outcome::Residual(residual, reports) => {
-            let may_vanish = residual.any_text(&|text| text == syntax::NO_VALUE || syntax::adds_siblings(text));
+            side.shape = Shape::Unknown(Unknown {
+                code: code_in_diff(&reports.first().reason),
+                may_vanish: residual.any_text(&|text| text == syntax::NO_VALUE || syntax::adds_siblings(text)),
+                unanswered: reports.iter().find_map(|report| Unanswered::behind(&report.reason)),
+            });
+            if !is_secret && residual.has_dynamic_reference() {
+                text_with_references = residual.as_text().cloned();
+            }
             // What is left may have a secret filled in, as the name of an export.
             if view.off_the_record_if(evaluated.marks, |view| inputs_are_steady(view, &residual))? {
-                steady_spellings.push(residual);
+                side.steady_spellings.push(residual);
             }
-            Side::unknown(code_in_diff(&reports.first().reason), may_vanish).shape
         }
-    };
-    let is_hidden =
-        evaluated.marks.may_be_secret() && !view.settings().reveal_secrets && !matches!(shape, Shape::Unknown(_));
-    Ok(Side { shape, is_hidden, inputs, steady_spellings })
+    }
+    if side.is_hidden || matches!(side.shape, Shape::Unknown(_)) {
+        side.partial_text = Some(pieces::partial_text(view, kind, expression, &side, text_with_references)?.into());
+    }
+    Ok(side)
 }
 
 /// A diff has one code for every secret.

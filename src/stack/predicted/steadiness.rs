@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use super::{deployed::is_written_alike, outputs, parameters, resources};
+use super::{deployed::is_written_alike, outputs, parameters, resources, settings::new_topics};
 use crate::{
     compare::Likeness,
     lang::{self, Input, Language, Marked, Marks, Mention, Names, StackOutput},
     report::{Resolved, Warning, catch_failure},
-    stack::{View, ViewKind, definitions, deployment, node::Node, parameters::Declaration},
+    stack::{View, ViewKind, definitions, deployment, node::Node, parameters::Declaration, pseudo::NOTIFICATION_ARNS},
     step::{Step, together, with_room_to_recurse},
     template::{Call, Text, Value},
 };
@@ -116,7 +116,7 @@ fn taken_branch(view: &mut View<'_>, condition: &Value, if_true: &Value, if_fals
     }
 }
 
-fn mention_is_steady(view: &mut View<'_>, mention: Mention) -> Step<bool> {
+pub(super) fn mention_is_steady(view: &mut View<'_>, mention: Mention) -> Step<bool> {
     // Only the caller or another stack of the app can change what another stack gives. With neither, it is not worth
     // a look-up to find out which is meant. What its name is built from is mentioned by itself.
     let is_alone = view.is_predicting() && view.settings().app.is_empty();
@@ -160,6 +160,7 @@ pub(in crate::stack) fn find_is_steady(view: &mut View<'_>, subject: &Steady) ->
         }
     };
     let needs_no_value = match input {
+        Input::Reference(name) if name == NOTIFICATION_ARNS && new_topics(view)?.is_some() => false,
         Input::Reference(name) if name.starts_with("AWS::") => view.stack().parameters.get(name).is_none(),
         Input::Reference(name) => match Declaration::of(view, name)? {
             Some(declaration) => parameters::is_kept(view, &declaration)?,

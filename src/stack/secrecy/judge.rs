@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Sensitivity, Subject};
+use super::{Sensitivity, Subject, assembled};
 use crate::{
     facts::{Facts, NoAnswer, Query},
     lang::{self, Marked, Marks, Mention, StackOutput, may_hold_dynamic_reference},
@@ -17,7 +17,7 @@ use crate::{
         parameters::{Declaration, is_no_echo_as_given},
     },
     step::together,
-    template::{Text, Value, syntax},
+    template::{Call, Text, Value, syntax},
 };
 
 /// `Ok(true)` is a secret, `Ok(false)` is none, and a failure says why it is unknown.
@@ -83,14 +83,29 @@ fn judge_property(view: &mut View<'_>, logical_id: &str, property: &str, key: Op
             _ => {}
         }
     }
-    let Some(value) = as_read(view, &["Resources", logical_id, "Properties", property])? else {
+    let path = ["Resources", logical_id, "Properties", property];
+    if let Some(key) = key
+        && view.is_deployed_view()
+        && let Some(stack) = deployment::asked_name(view)?
+        && let Ok(Some(entries)) =
+            view.condensed_definition(Query::Template(stack), &["$entry", key], &path, |map| entry_in(map, key))?
+        && declared_type(view, logical_id)?.is_some()
+    {
+        return holds_secret(view, &entries);
+    }
+    let Some(value) = as_read(view, &path)? else {
         return if declared_type(view, logical_id)?.is_some() { Ok(false) } else { Err(NOT_IN_TEMPLATE.into()) };
     };
-    let is_plain_map =
-        value.as_function().is_none() && !value.entries().iter().any(|(key, _)| syntax::adds_siblings(key));
-    match key {
-        Some(key) if is_plain_map => holds_secret(view, value.get(key).unwrap_or(&Value::Null)),
-        _ => holds_secret(view, &value),
+    holds_secret(view, &key.map_or_else(|| value.clone(), |key| entry_in(&value, key)))
+}
+
+/// What a map has under `key`, in each branch of any `Fn::If` around that map. Any other function may give anything.
+fn entry_in(map: &Value, key: &str) -> Value {
+    match Call::of(map) {
+        Some(Call::If { if_true, if_false, .. }) => Value::list(vec![entry_in(if_true, key), entry_in(if_false, key)]),
+        Some(Call::NoValue) => Value::Null,
+        _ if map.is_map() || !map.has_expression() => map.get(key).cloned().unwrap_or_default(),
+        _ => Value::record([(syntax::TRANSFORM, Value::Null)]),
     }
 }
 
@@ -111,7 +126,7 @@ fn judge_parameter(view: &mut View<'_>, name: &Text) -> Verdict {
         return Ok(true);
     }
     // What a deployment makes a secret is one already, wherever the old value has gone.
-    if view.settings().predicts && matches!(catch_failure(is_no_echo_as_given(view, name))?, Ok(true)) {
+    if view.settings().predicts && is_no_echo_as_given(view, name)? {
         return Ok(true);
     }
     if as_read(view, &["Parameters", name, "Default"])?.as_ref().is_some_and(may_hold_dynamic_reference) {
@@ -186,7 +201,8 @@ fn holds_secret(view: &mut View<'_>, expression: &Value) -> Verdict {
     if may_hold_dynamic_reference(expression) {
         return Ok(true);
     }
-    any(lang::mentions(expression).iter().map(|mention| judge_mention(view, mention)))
+    let is_secret = any(lang::mentions(expression).iter().map(|mention| judge_mention(view, mention)))?;
+    Ok(is_secret || assembled::is_dynamic_reference(view, expression)?)
 }
 
 fn judge_mention(view: &mut View<'_>, mention: &Mention) -> Verdict {

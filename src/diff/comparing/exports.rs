@@ -1,9 +1,12 @@
 //! Whether another stack would stop an export from going or from changing.
 
-use super::{Problem, ProblemCode};
 use crate::{
+    diff::{
+        Problem, ProblemCode,
+        gap::{Cause, Gap, Subject},
+    },
     facts::Facts,
-    report::{Reason, Warning},
+    report::{Unanswered, Warning},
     stack::View,
     step::Step,
     template::Text,
@@ -32,27 +35,32 @@ impl Threat {
 pub(super) struct Importers {
     pub(super) names: Vec<Text>,
     pub(super) problem: Option<Problem>,
+    pub(super) gap: Option<Gap>,
 }
 
-/// Finds out who imports an export. What is not a certain problem is a warning.
-pub(super) fn importers(view: &mut View<'_>, export: &Text, threat: Threat) -> Step<Importers> {
+/// Finds out who imports the export that `output` gives. What is not a certain problem is a warning.
+pub(super) fn importers(view: &mut View<'_>, output: &Text, export: &Text, threat: Threat) -> Step<Importers> {
     let fate = threat.clause();
     let names = match view.importers(export.clone())? {
         Ok(names) if names.is_empty() => return Ok(Importers::default()),
         Ok(names) => names,
         Err(why) => {
-            let cause = Reason::Lookup { api: "ListImports", why };
-            view.warn(Warning::MayFail(format!("Another stack may import '{export}', {fate} ({cause})")));
-            return Ok(Importers::default());
+            let call = Unanswered { api: "ListImports", why };
+            view.warn(Warning::ImportersUnknown(format!(
+                "Another stack may import '{export}', {fate} ({})",
+                call.reason()
+            )));
+            let gap = Gap::new(Subject::Importers(output.clone()), Cause::Unanswered(call));
+            return Ok(Importers { gap: Some(gap), ..Importers::default() });
         }
     };
     let verb = if names.len() == 1 { "imports" } else { "import" };
     let clause = format!("{} {verb} '{export}', {fate}", names.join(", "));
     if threat.is_certain {
-        return Ok(Importers { names, problem: Some(Problem::new(ProblemCode::ExportInUse, clause + ".")) });
+        return Ok(Importers { names, problem: Some(Problem::new(ProblemCode::ExportInUse, clause + ".")), gap: None });
     }
     view.warn(Warning::MayFail(clause));
-    Ok(Importers { names, problem: None })
+    Ok(Importers { names, ..Importers::default() })
 }
 
 /// For an export whose name is a secret, or is unknown.

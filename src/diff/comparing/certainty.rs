@@ -1,7 +1,7 @@
 //! How far the diff of a stack can be trusted, whatever is in the stack.
 
-use super::Action;
 use crate::{
+    diff::Action,
     report::catch_failure,
     stack::{
         self, View,
@@ -17,6 +17,8 @@ pub(super) enum Certainty {
     Certain,
     /// The stack is changing, so its template need not describe it.
     Unsettled,
+    /// A macro that is not known gets another template, and may make anything of it.
+    MayBeRewritten,
     /// It is nested, and may not be there after the deployment. If so, all that it has now stays as it is.
     MayBeLeftOut,
     /// It is nested, and may be deleted with all that is in it.
@@ -30,6 +32,9 @@ impl Certainty {
             && !stack::is_settled(view, &stack)?
         {
             certainty = Self::Unsettled;
+        }
+        if view.stack().template.unknown_macro().is_some() && !predicted::is_left_alone(view)? {
+            certainty = Self::MayBeRewritten;
         }
         let Some((mut parent, logical_id)) = view.in_parent() else { return Ok(certainty) };
         let presence = catch_failure(predicted::change(&mut parent, &logical_id))?.map(|change| change.presence);
@@ -52,6 +57,6 @@ impl Certainty {
 
     /// Whether the template is surely deployed, so that a problem in it surely fails the deployment.
     pub(super) fn is_surely_deployed(self) -> bool {
-        self < Self::MayBeLeftOut
+        self < Self::MayBeRewritten
     }
 }

@@ -1,13 +1,12 @@
-//! Names that must be unique. CloudFormation creates a new resource before it deletes the old one, so the two cannot
-//! share one.
+//! What a resource that comes, goes or is replaced does with a name that must be unique.
 
-use foldhash::HashMap;
-use smol_str::format_smolstr;
-
-use super::{Action, Problem, ProblemCode};
 use crate::{
     compare::{Comparison, Likeness, Side},
-    report::{Resolved, Warning},
+    diff::{
+        Action,
+        problems::{FullName, NameUse},
+    },
+    report::Resolved,
     resource_types::{self, Replaces, UniqueName, UpdateRules},
     stack::{
         View,
@@ -17,44 +16,6 @@ use crate::{
     template::{Text, Value},
 };
 
-/// A name, with all that it is unique within.
-#[derive(Debug, PartialEq, Eq, Hash)]
-struct FullName {
-    resource_type: Text,
-    name: Text,
-    /// The value of each property that names its parent, where it has one.
-    parents: Vec<Option<String>>,
-}
-
-/// What a resource that comes or goes does with its name.
-#[derive(Debug)]
-pub(super) struct NameUse {
-    /// In a nested stack, it starts with the logical ids that lead there.
-    logical_id: Text,
-    /// The nested stack that it is somewhere in, if it is not in the stack that is checked.
-    child: Option<Text>,
-    property: &'static str,
-    is_certain: bool,
-    /// Whether it is replaced by a resource with the same name.
-    keeps_it: Replaces,
-    /// The name that goes, if it is known.
-    old: Option<FullName>,
-    /// The name that comes, if it is known.
-    new: Option<FullName>,
-}
-
-impl NameUse {
-    /// The same use, as the parent of its stack sees it. The clashes within that stack have been told.
-    pub(super) fn within(self, child: &Text) -> Self {
-        let logical_id = format_smolstr!("{child}/{}", self.logical_id);
-        Self { logical_id, child: Some(child.clone()), keeps_it: Replaces::No, ..self }
-    }
-
-    fn may_clash_with(&self, other: &Self) -> bool {
-        self.logical_id != other.logical_id && (self.child.is_none() || self.child != other.child)
-    }
-}
-
 /// `given` is the resource's definition in the given template.
 pub(super) fn use_of(
     view: &mut View<'_>,
@@ -63,9 +24,9 @@ pub(super) fn use_of(
     action: Action,
     given: &Value,
 ) -> Resolved<Option<NameUse>> {
-    let Some(resource_type) = change.deployed_type.as_ref().or(change.declared_type.as_ref()) else { return Ok(None) };
+    let resource_type = &Text::from(change.real_type());
     let Some(unique) = resource_types::unique_name(resource_type) else { return Ok(None) };
-    if action.in_doubt() == Action::MayUpdate {
+    if action.in_doubt() == Action::MayUpdate || change.is_generated {
         return Ok(None);
     }
     let properties: Vec<&str> = std::iter::once(unique.property).chain(unique.within.iter().copied()).collect();
@@ -81,8 +42,13 @@ pub(super) fn use_of(
         }
     }
     let before = together(if_named(&old_expressions).iter().map(|expression| predicted::before(view, expression)));
-    let after = together(if_named(&new_expressions).iter().map(|expression| predicted::after(view, expression)))?;
-    let before = before?;
+    let mut after = together(if_named(&new_expressions).iter().map(|expression| predicted::after(view, expression)))?;
+    let mut before = before?;
+    // The change may know the name better than the templates do, from the physical id.
+    let renaming = change.changes.iter().find(|change| change.path.len() == 2 && change.touches(&[unique.property]));
+    if let (Some(renaming), Some(old), Some(new)) = (renaming, before.first_mut(), after.first_mut()) {
+        (*old, *new) = (renaming.before.clone(), renaming.after.clone());
+    }
 
     let old = if has_name(&before) || change.deployed_type.is_none() || !unique.within.is_empty() {
         full_name(resource_type, &unique, &before)
@@ -128,7 +94,7 @@ fn replaced_otherwise(change: &ResourceChange, properties: &[&str]) -> Replaces 
     let others = change
         .changes
         .iter()
-        .filter(|change| change.property.as_ref().is_none_or(|name| !properties.contains(&name.as_str())));
+        .filter(|change| change.property().is_none_or(|name| !properties.contains(&name.as_str())));
     others.map(|change| change.replaces).max().unwrap_or(Replaces::No)
 }
 
@@ -152,43 +118,4 @@ fn full_name(resource_type: &Text, unique: &UniqueName, sides: &[Side]) -> Optio
         parents.push(if parent.is_absent() { None } else { Some(parent.as_scalar()?.to_string()) });
     }
     Some(FullName { resource_type: resource_type.clone(), name, parents })
-}
-
-/// One problem for each certain clash. One that is not certain is a warning.
-pub(super) fn clashes(uses: &[NameUse], warnings: &mut Vec<Warning>) -> Vec<Problem> {
-    let holders: HashMap<&FullName, &NameUse> =
-        uses.iter().filter_map(|name_use| Some((name_use.old.as_ref()?, name_use))).collect();
-    let mut problems = Vec::new();
-    for name_use in uses {
-        let holder = name_use.new.as_ref().and_then(|new| holders.get(new)).copied();
-        let holder = holder.filter(|holder| holder.may_clash_with(name_use));
-        let Some(clause) = describe_clash(name_use, holder) else { continue };
-        let is_certain = match holder {
-            Some(holder) => name_use.is_certain && holder.is_certain,
-            None => name_use.keeps_it == Replaces::Yes,
-        };
-        if is_certain {
-            let message = format!("{clause}; change that name, or leave it out.");
-            problems.push(Problem::new(ProblemCode::CustomNameReplaced, message));
-        } else {
-            warnings.push(Warning::MayFail(clause));
-        }
-    }
-    problems
-}
-
-/// `holder` is another resource that has the new name now.
-fn describe_clash(name_use: &NameUse, holder: Option<&NameUse>) -> Option<String> {
-    let property = name_use.property;
-    let predicate = match (holder, name_use.keeps_it) {
-        (Some(holder), _) => {
-            format!("takes its {property} from '{}', which still has it at that time", holder.logical_id)
-        }
-        (None, Replaces::Yes) => format!("must be replaced, and keeps its {property}, which must be unique"),
-        (None, Replaces::Maybe) => {
-            format!("may have to be replaced while it keeps its {property}, which must be unique")
-        }
-        (None, Replaces::No) => return None,
-    };
-    Some(format!("Resource '{}' {predicate}", name_use.logical_id))
 }

@@ -1,36 +1,43 @@
 //! The diff of one output.
 
 use super::{
-    Action, Finding, OutputDiff,
+    Finding,
     certainty::Certainty,
     exports::{self, Importers, Threat},
-    resources::missing_imports,
+    resources::{missing_imports, unanswered_condition},
 };
 use crate::{
     compare::{Comparison, Likeness, Side},
+    diff::{
+        Action, IncompleteCode,
+        delta::OutputDelta,
+        gap::{Cause, Gap, Subject},
+    },
     report::{Resolved, Warning, catch_failure},
     stack::{
         View,
         predicted::{self, Definitions, Presence},
     },
     step::Step,
-    template::{Text, Value, syntax},
+    template::{Text, Value},
 };
 
 pub(super) fn diff(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Step<Finding> {
-    if syntax::is_loop(name) {
-        return Ok(not_compared(view, name, Action::MayAdd, "The loop cannot be expanded".to_owned()));
+    if predicted::is_left_alone(view)? {
+        return Ok(Finding::default());
     }
-    Ok(match catch_failure(compare(view, name, certainty))? {
-        Ok(finding) => finding,
-        Err(reason) => not_compared(view, name, Action::MayUpdate, reason.to_string()),
-    })
+    let reason = match catch_failure(compare(view, name, certainty))? {
+        Ok(finding) => return Ok(finding),
+        Err(reason) => reason,
+    };
+    view.warn(Warning::NotCompared { name: name.clone(), why: reason.to_string() });
+    let gap = Gap::new(Subject::Output(name.clone()), Cause::of_failure(reason));
+    let output = (gap.code() != IncompleteCode::NotInSnapshot).then(|| without_values(name, Action::MayUpdate));
+    Ok(Finding { output, gaps: vec![gap], ..Finding::default() })
 }
 
-fn not_compared(view: &mut View<'_>, name: &Text, action: Action, why: String) -> Finding {
-    view.warn(Warning::NotCompared { name: name.clone(), why });
-    let diff = OutputDiff { action, before: None, after: None, imported_by: Vec::new() };
-    Finding { output: Some((name.clone(), diff)), ..Finding::default() }
+pub(super) fn without_values(name: &Text, action: Action) -> (Text, OutputDelta) {
+    (name.clone(), OutputDelta { action, before: Side::default(), after: Side::default(), imported_by: Vec::new() })
 }
 
 fn compare(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Resolved<Finding> {
@@ -56,6 +63,12 @@ fn compare(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Resolved<F
     }
     let export_names = compare_sides(view, &old_export, &new_export);
     let Some(action) = action_of(presence, values.max(export_names)) else { return Ok(Finding::default()) };
+    let mut unanswered = None;
+    if action == Action::MayUpdate {
+        unanswered = [&before, &after, &old_export, &new_export].into_iter().find_map(Side::unanswered).cloned();
+    } else if !action.is_certain() {
+        unanswered = unanswered_condition(view, &given)?;
+    }
     let action = certainty.action(action);
 
     let mut problems = Vec::new();
@@ -67,8 +80,10 @@ fn compare(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Resolved<F
     let importers = check_export(view, name, &old_export, &before, threat)?;
     problems.extend(importers.problem);
 
-    let diff = OutputDiff { action, before: before.shown(), after: after.shown(), imported_by: importers.names };
-    Ok(Finding { output: Some((name.clone(), diff)), problems, ..Finding::default() })
+    let own_gap = unanswered.map(|call| Gap::new(Subject::Output(name.clone()), Cause::Unanswered(call)));
+    let gaps = own_gap.into_iter().chain(importers.gap).collect();
+    let delta = OutputDelta { action, before, after, imported_by: importers.names };
+    Ok(Finding { output: Some((name.clone(), delta)), problems, gaps, ..Finding::default() })
 }
 
 fn action_of(presence: Presence, comparison: Comparison) -> Option<Action> {
@@ -122,7 +137,7 @@ fn check_export(
     };
     let heir = if threat.is_withdrawn { predicted::output_exported_as(view, export)? } else { None };
     let Some(heir) = heir.filter(|heir| heir != output) else {
-        return Ok(exports::importers(view, export, threat)?);
+        return Ok(exports::importers(view, output, export, threat)?);
     };
 
     // An importer knows an export only by its name, so another output may take it over.
@@ -133,5 +148,5 @@ fn check_export(
         Comparison::MayDiffer => false,
         Comparison::Differ => threat.is_certain,
     };
-    Ok(exports::importers(view, export, Threat { is_withdrawn: false, is_certain })?)
+    Ok(exports::importers(view, output, export, Threat { is_withdrawn: false, is_certain })?)
 }

@@ -1,0 +1,196 @@
+//! The comparison of one stack, in pieces that each wait only for their own answers.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{certainty::Certainty, outputs, resources, whole_stack};
+use crate::{
+    diff::{
+        Action, Problem,
+        delta::{OutputDelta, ResourceDelta, StackComparison, StackDelta, StackOutcome},
+        gap::{Cause, Gap, Subject},
+    },
+    facts::{Facts, NoAnswer},
+    lang::FailedLoops,
+    report::{Reason, Unanswered, Warning, catch_failure},
+    resource_types::NESTED_STACK,
+    stack::{
+        self, Obstacle, View,
+        predicted::{self, Rereading, SettingChange},
+    },
+    step::Step,
+    template::{Text, Value, syntax},
+};
+
+enum Piece {
+    Gaps,
+    Parameters,
+    Settings,
+    Resource(Text),
+    Output(Text),
+}
+
+/// What one piece finds.
+#[derive(Default)]
+pub struct Finding {
+    pub(super) resource: Option<(Text, ResourceDelta)>,
+    pub(super) output: Option<(Text, OutputDelta)>,
+    pub(super) settings: Vec<SettingChange>,
+    pub(super) problems: Vec<Problem>,
+    pub(super) gaps: Vec<Gap>,
+    pub(super) rereading: Rereading,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    /// The given template, with its loops expanded.
+    template: Value,
+    failed_loops: FailedLoops,
+    certainty: Certainty,
+    /// The logical ids of the nested stacks that are deployed.
+    deployed_children: Vec<Text>,
+    pieces: Vec<(Piece, Finding)>,
+}
+
+/// What a deployed stack has.
+#[derive(Default)]
+struct Contents {
+    logical_ids: Vec<Text>,
+    children: Vec<Text>,
+    outputs: Vec<Text>,
+}
+
+fn contents_of(view: &mut View<'_>, stack: &Text) -> Step<Result<Contents, Obstacle>> {
+    let obstacle = |api, why| Ok(Err(Obstacle::no_answer(stack, api, why)));
+    match stack::unsettled_status(view, stack)? {
+        Ok(_) | Err(NoAnswer::Empty) => {}
+        Err(why) => return obstacle("DescribeStacks", why),
+    }
+    let listing = (view.logical_ids(stack.clone())?, view.logical_ids_of_type(stack.clone(), NESTED_STACK)?);
+    if predicted::needs_original(view)
+        && let Err(why) = predicted::check_original(view, stack)?
+    {
+        return obstacle("GetTemplate", why);
+    }
+    let outputs = match catch_failure(predicted::deployed_outputs(view, stack.clone()))? {
+        Ok(outputs) => outputs,
+        Err(Reason::Lookup { api, why }) => return obstacle(api, why),
+        Err(_) => return obstacle("GetTemplate", NoAnswer::unreadable_template()),
+    };
+    match listing {
+        (Ok(logical_ids), Ok(children)) => Ok(Ok(Contents { logical_ids, children, outputs })),
+        (Err(why), _) | (_, Err(why)) => obstacle("ListStackResources", why),
+    }
+}
+
+impl Plan {
+    pub fn of(view: &mut View<'_>, template: Value, failed_loops: FailedLoops) -> Step<Result<Self, Obstacle>> {
+        predicted::want_baseline(view)?;
+        let deployed = match stack::deployed_name(view)? {
+            Some(stack) => match contents_of(view, &stack)? {
+                Ok(contents) => contents,
+                Err(obstacle) => return Ok(Err(obstacle)),
+            },
+            None => Contents::default(),
+        };
+        let submitted = predicted::submitted_ids(view)?;
+        let keys_of = |section: &str, deployed: Vec<Text>| {
+            let given =
+                template.get(section).map(Value::entries).unwrap_or_default().iter().map(|(key, _)| key.clone());
+            given.chain(deployed).filter(|key| key != syntax::TRANSFORM).collect::<IndexSet<Text>>()
+        };
+        let resources =
+            keys_of("Resources", [deployed.logical_ids, submitted].concat()).into_iter().map(Piece::Resource);
+        let outputs = keys_of("Outputs", deployed.outputs).into_iter().map(Piece::Output);
+        let pieces = [Piece::Gaps, Piece::Parameters, Piece::Settings].into_iter().chain(resources).chain(outputs);
+        Ok(Ok(Self {
+            pieces: pieces.map(|piece| (piece, Finding::default())).collect(),
+            certainty: Certainty::of(view)?,
+            deployed_children: deployed.children,
+            template,
+            failed_loops,
+        }))
+    }
+
+    pub fn deployed_children(&self) -> &[Text] {
+        &self.deployed_children
+    }
+
+    pub fn piece_count(&self) -> usize {
+        self.pieces.len()
+    }
+
+    pub fn attempt(&self, view: &mut View<'_>, index: usize) -> Step<Finding> {
+        let Some((piece, _)) = self.pieces.get(index) else { return Ok(Finding::default()) };
+        match piece {
+            Piece::Gaps => whole_stack::find_gaps(view),
+            Piece::Parameters => whole_stack::check_parameters(view),
+            Piece::Settings => whole_stack::compare_settings(view),
+            Piece::Resource(key) if syntax::is_loop(key) => {
+                let resource = (key.clone(), resources::without_details(Action::MayAdd, "Fn::ForEach".into()));
+                Ok(Finding { resource: Some(resource), ..self.failed_loop(view, key, Subject::Resource) })
+            }
+            Piece::Output(key) if syntax::is_loop(key) => {
+                let output = outputs::without_values(key, Action::MayAdd);
+                Ok(Finding { output: Some(output), ..self.failed_loop(view, key, Subject::Output) })
+            }
+            Piece::Resource(logical_id) => {
+                resources::diff(view, logical_id, self.template.at(&["Resources", logical_id]), self.certainty)
+            }
+            Piece::Output(name) => outputs::diff(view, name, self.certainty),
+        }
+    }
+
+    fn failed_loop(&self, view: &mut View<'_>, key: &Text, subject: fn(Text) -> Subject) -> Finding {
+        view.warn(Warning::NotCompared { name: key.clone(), why: "The loop cannot be expanded".to_owned() });
+        let reason = self.failed_loops.get(key).cloned().unwrap_or_else(|| Reason::Unsupported(key.clone()));
+        let cause = Unanswered::behind(&reason).map_or(Cause::LoopNotExpanded(reason), Cause::Unanswered);
+        Finding { gaps: vec![Gap::new(subject(key.clone()), cause)], ..Finding::default() }
+    }
+
+    pub fn finish(&mut self, index: usize, finding: Finding) {
+        if let Some((_, slot)) = self.pieces.get_mut(index) {
+            *slot = finding;
+        }
+    }
+
+    /// Puts the pieces together. `left_out` has the nested stacks that were not compared, each with its reason.
+    pub fn assemble(
+        self,
+        mut nested: IndexMap<Text, StackComparison>,
+        left_out: Vec<(Text, Reason)>,
+        warnings: &mut Vec<Warning>,
+    ) -> StackOutcome {
+        nested.extend(left_out.into_iter().map(|(logical_id, reason)| (logical_id, StackComparison::left_out(reason))));
+        let mut delta =
+            StackDelta { nested, is_surely_deployed: self.certainty.is_surely_deployed(), ..StackDelta::default() };
+        let mut rereadings = Vec::new();
+        for (piece, finding) in self.pieces {
+            if let (Piece::Resource(logical_id), true) = (piece, finding.rereading != Rereading::Nothing) {
+                rereadings.push((logical_id, finding.rereading));
+            }
+            delta.resources.extend(finding.resource);
+            delta.outputs.extend(finding.output);
+            delta.settings.extend(finding.settings);
+            delta.problems.extend(finding.problems);
+            delta.gaps.extend(finding.gaps);
+        }
+        tell_of_references(&rereadings, &mut delta, warnings);
+        StackOutcome::Compared(delta.into())
+    }
+}
+
+/// Tells of the `ssm` references that are in no change, and yet may give another value.
+fn tell_of_references(rereadings: &[(Text, Rereading)], delta: &mut StackDelta, warnings: &mut Vec<Warning>) {
+    if rereadings.is_empty() {
+        return;
+    }
+    let logical_ids: Vec<&str> = rereadings.iter().map(|(logical_id, _)| logical_id.as_str()).collect();
+    warnings.push(Warning::ReadAgain(logical_ids.join(", ")));
+    if delta.has_changes() {
+        let unrecorded = rereadings.iter().filter(|(_, rereading)| *rereading == Rereading::NotRecorded);
+        let cause = Cause::Unanswered(Unanswered { api: "GetParameters", why: NoAnswer::NotRecorded });
+        delta
+            .gaps
+            .extend(unrecorded.map(|(logical_id, _)| Gap::new(Subject::Resource(logical_id.clone()), cause.clone())));
+    }
+}

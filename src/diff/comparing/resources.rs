@@ -1,0 +1,228 @@
+//! The diff of one resource.
+
+use indexmap::IndexSet;
+
+use super::{Finding, certainty::Certainty, data, names};
+use crate::{
+    compare::{Key, Side},
+    diff::{
+        Action, Fate, IncompleteCode, Problem, ProblemCode,
+        delta::{ChangeDelta, ResourceDelta},
+        gap::{Cause, Gap, Subject},
+    },
+    lang::Language,
+    report::{Reason, Resolved, Unanswered, Warning, catch_failure},
+    resource_types::{Replaces, UpdateRules, is_module},
+    stack::{
+        View, origins,
+        predicted::{self, Definitions, Presence, PropertyChange, ResourceChange},
+    },
+    step::{Step, together},
+    template::{Text, Value},
+};
+
+/// A change under one of these keys is no update, or is compared as a property.
+const OTHERWISE_COMPARED: [&str; 4] = ["Type", "Properties", "Condition", "DependsOn"];
+
+/// `given` is the resource's definition in the given template, if it has one.
+pub(super) fn diff(
+    view: &mut View<'_>,
+    logical_id: &Text,
+    given: Option<&Value>,
+    certainty: Certainty,
+) -> Step<Finding> {
+    let reason = match catch_failure(compare(view, logical_id, given.unwrap_or(&Value::Null), certainty))? {
+        Ok(finding) => return Ok(finding),
+        Err(reason) => reason,
+    };
+    view.warn(Warning::NotCompared { name: logical_id.clone(), why: reason.to_string() });
+    let gap = Gap::new(Subject::Resource(logical_id.clone()), Cause::of_failure(reason));
+    if gap.code() == IncompleteCode::NotInSnapshot {
+        return Ok(Finding { gaps: vec![gap], ..Finding::default() });
+    }
+    let declared_type = given.and_then(|given| given.get("Type")).and_then(Value::as_text).cloned();
+    let deployed_type = catch_failure(predicted::deployed_type(view, logical_id))?.ok().flatten();
+    let action = if given.is_some() { Action::MayReplace } else { Action::MayRemove };
+    let delta = ResourceDelta {
+        construct_path: view.stack().construct_path(logical_id, given.unwrap_or(&Value::Null)),
+        ..without_details(action, declared_type.or(deployed_type).unwrap_or_default())
+    };
+    Ok(Finding { resource: Some((logical_id.clone(), delta)), gaps: vec![gap], ..Finding::default() })
+}
+
+/// The worst that this action may do to a resource of this type.
+pub(super) fn without_details(action: Action, resource_type: Text) -> ResourceDelta {
+    let is_stateful = UpdateRules::of(&resource_type).is_stateful();
+    let fate = action.is_destructive().then_some(Fate::Deleted);
+    ResourceDelta {
+        action,
+        resource_type,
+        construct_path: None,
+        before: None,
+        after: None,
+        changes: Vec::new(),
+        is_stateful,
+        fate,
+        data: fate.filter(|_| is_stateful),
+        losses: Vec::new(),
+        name: None,
+    }
+}
+
+fn compare(view: &mut View<'_>, logical_id: &Text, given: &Value, certainty: Certainty) -> Resolved<Finding> {
+    let change = predicted::change(view, logical_id)?;
+    let presence = certainty.presence(change.presence);
+    let mut finding = Finding { rereading: change.rereading, ..Finding::default() };
+    let is_comparable = matches!(presence, Presence::Stays | Presence::MayBeRemoved)
+        && change.declared_type.is_some()
+        && !change.has_other_type()
+        && !predicted::is_left_alone(view)?;
+    let other_changes = if is_comparable { changes_beside_properties(view, logical_id)? } else { Vec::new() };
+    let all_changes: Vec<&PropertyChange> = change.changes.iter().chain(&other_changes).collect();
+    let action = action_of(presence, change.replaces, &all_changes);
+    let Some(action) = action.or(change.half_update.as_ref().map(|_| Action::MayUpdate)) else { return Ok(finding) };
+
+    let types: Vec<&Text> = change.deployed_type.iter().chain(&change.declared_type).collect();
+    let is_stateful = together(types.iter().map(|name| predicted::holds_data(view, logical_id, name)))?.contains(&true);
+    // What a macro generates follows its owner, whose own change is told.
+    if change.is_generated && change.presence == Presence::MayBeRemoved && !is_stateful {
+        return Ok(finding);
+    }
+    let cause = cause_of_gap(view, &change, given, action, &all_changes)?;
+    finding.gaps.extend(cause.map(|cause| Gap::new(Subject::Resource(logical_id.clone()), cause)));
+    let action = certainty.action(action);
+
+    // These are all attempted before any blocks, so that their calls start together.
+    let changes = together(all_changes.iter().map(|change| with_causes(view, change)));
+    let properties = match action.in_doubt() {
+        Action::MayAdd | Action::MayRemove => catch_failure(predicted::properties(view, logical_id, &change)),
+        _ => Ok(Ok(None)),
+    };
+    if matches!(presence, Presence::Added | Presence::Stays) {
+        finding.problems = missing_imports(view, given)?.into_iter().map(|problem| problem.about(logical_id)).collect();
+    }
+    let mut changes = changes?;
+    let properties = properties?.ok().flatten();
+    let (before, after) = if change.deployed_type.is_some() { (properties, None) } else { (None, properties) };
+
+    let mut name = None;
+    match (&change.deployed_type, &change.declared_type) {
+        (Some(old), Some(new)) if change.has_other_type() && presence == Presence::Stays => {
+            finding.problems.push(type_problem(logical_id, old, new));
+            changes.push(type_change(old, new));
+        }
+        _ => name = names::use_of(view, logical_id, &change, action, given)?,
+    }
+    let fate = data::fate(view, logical_id, &change, given, action)?;
+    let delta = ResourceDelta {
+        action,
+        resource_type: types.last().copied().cloned().unwrap_or_default(),
+        construct_path: construct_path(view, logical_id, given, &change)?,
+        before,
+        after,
+        changes,
+        is_stateful,
+        fate,
+        data: fate.filter(|_| is_stateful),
+        losses: if is_stateful { data::losses(view, logical_id, &change, &other_changes)? } else { Vec::new() },
+        name,
+    };
+    finding.resource = Some((logical_id.clone(), delta));
+    Ok(finding)
+}
+
+/// Why a resource that is touched was not wholly compared, if it was not.
+fn cause_of_gap(
+    view: &mut View<'_>,
+    change: &ResourceChange,
+    given: &Value,
+    action: Action,
+    changes: &[&PropertyChange],
+) -> Step<Option<Cause>> {
+    if let Some(module) = change.declared_type.iter().chain(&change.deployed_type).find(|name| is_module(name)) {
+        return Ok(Some(Cause::Macro(module.clone())));
+    }
+    // An update may have started between the description of the stack and its listing.
+    if let Some(status) = change.half_update.as_ref().filter(|status| status.ends_with("_IN_PROGRESS")) {
+        return Ok(Some(Cause::NotSettled(status.clone())));
+    }
+    if matches!(change.presence, Presence::MayBeAdded | Presence::MayBeRemoved)
+        && let Some(call) = unanswered_condition(view, given)?
+    {
+        return Ok(Some(Cause::Unanswered(call)));
+    }
+    let in_doubt = changes.iter().filter(|change| !change.is_certain || change.replaces == Replaces::Maybe);
+    let unanswered = in_doubt.flat_map(|change| [&change.before, &change.after]).find_map(Side::unanswered);
+    Ok(unanswered.filter(|_| action != Action::Replace).cloned().map(Cause::Unanswered))
+}
+
+/// The call that would have told whether the condition of a resource or an output is true.
+pub(super) fn unanswered_condition(view: &mut View<'_>, entry: &Value) -> Step<Option<Unanswered>> {
+    let Some(Value::String(condition)) = entry.get("Condition") else { return Ok(None) };
+    Ok(catch_failure(Language::new(view).condition(condition))?.err().as_ref().and_then(Unanswered::behind))
+}
+
+fn type_problem(logical_id: &Text, old: &str, new: &str) -> Problem {
+    let clause = format!("Resource '{logical_id}' is deployed as {old}, and CloudFormation cannot make it an {new}");
+    Problem::new(ProblemCode::TypeChanged, format!("{clause}; give it another logical id.")).about(logical_id)
+}
+
+fn type_change(old: &str, new: &str) -> ChangeDelta {
+    let change = PropertyChange {
+        path: vec![Key::Name("Type".into())],
+        before: Side::known(&old.into()),
+        after: Side::known(&new.into()),
+        is_certain: true,
+        replaces: Replaces::Yes,
+        inputs: Vec::new(),
+    };
+    ChangeDelta { change, causes: Vec::new() }
+}
+
+fn construct_path(
+    view: &mut View<'_>,
+    logical_id: &str,
+    given: &Value,
+    change: &ResourceChange,
+) -> Resolved<Option<Text>> {
+    let given_path = view.stack().construct_path(logical_id, given);
+    if given_path.is_some() || change.deployed_type.is_none() {
+        return Ok(given_path);
+    }
+    let path = predicted::deployed_definition(view, &["Resources", logical_id, "Metadata", "aws:cdk:path"])?;
+    Ok(path.as_ref().and_then(Value::as_text).cloned())
+}
+
+/// The changes to a resource's metadata and policies, which never replace it.
+fn changes_beside_properties(view: &mut View<'_>, logical_id: &Text) -> Resolved<Vec<PropertyChange>> {
+    let Definitions { deployed, given } = predicted::definitions_of(view, "Resources", logical_id)?;
+    let keys = given.entries().iter().chain(deployed.entries()).map(|(key, _)| key.as_str());
+    let keys: IndexSet<&str> = keys.filter(|key| !OTHERWISE_COMPARED.contains(key)).collect();
+    let changes = together(keys.into_iter().map(|key| predicted::changes_under(view, key, &deployed, &given, None)))?;
+    Ok(changes.into_iter().flatten().collect())
+}
+
+fn action_of(presence: Presence, replaces: Replaces, changes: &[&PropertyChange]) -> Option<Action> {
+    Some(match (presence, replaces) {
+        (Presence::Never, _) => return None,
+        (Presence::Added, _) => Action::Add,
+        (Presence::MayBeAdded, _) => Action::MayAdd,
+        (Presence::Removed, _) => Action::Remove,
+        (Presence::MayBeRemoved, _) => Action::MayRemove,
+        (Presence::Stays, Replaces::Yes) => Action::Replace,
+        (Presence::Stays, Replaces::Maybe) => Action::MayReplace,
+        (Presence::Stays, Replaces::No) if changes.is_empty() => return None,
+        (Presence::Stays, Replaces::No) if changes.iter().any(|change| change.is_certain) => Action::Update,
+        (Presence::Stays, Replaces::No) => Action::MayUpdate,
+    })
+}
+
+fn with_causes(view: &mut View<'_>, change: &PropertyChange) -> Step<ChangeDelta> {
+    Ok(ChangeDelta { causes: origins::causes(view, &change.inputs)?, change: change.clone() })
+}
+
+/// One problem for each import in an entry that nothing would give.
+pub(super) fn missing_imports(view: &mut View<'_>, entry: &Value) -> Step<Vec<Problem>> {
+    let problem = |reason: Reason| Problem::new(ProblemCode::ExportNotFound, format!("{reason}."));
+    Ok(predicted::missing_imports(view, entry)?.into_iter().map(problem).collect())
+}

@@ -1,0 +1,68 @@
+//! What a diff finds of a stack as a whole: its parameters, its settings, and what keeps all of it in doubt.
+
+use super::Finding;
+use crate::{
+    diff::{
+        Problem, ProblemCode,
+        gap::{Cause, Gap, Subject},
+    },
+    facts::NoAnswer,
+    report::catch_failure,
+    stack::{self, Checked, View, predicted},
+    step::Step,
+};
+
+/// Whether the deployment gives the stack its parameters anew. Working out what a parent passes could cost reads.
+fn is_given_parameters(view: &mut View<'_>) -> Step<bool> {
+    let Some((mut parent, logical_id)) = view.in_parent() else { return Ok(true) };
+    let change = catch_failure(predicted::change(&mut parent, &logical_id))?;
+    Ok(change.is_ok_and(|change| !change.keeps_resource() || !change.changes.is_empty()))
+}
+
+pub(super) fn check_parameters(view: &mut View<'_>) -> Step<Finding> {
+    let broken =
+        if is_given_parameters(view)? { stack::broken_constraints(view, Checked::All) } else { Ok(Vec::new()) };
+    let refused = predicted::parameter_problems(view)?;
+    let refused = refused.iter().map(|reason| Problem::with_remedy(ProblemCode::ParameterInvalid, reason));
+    let broken = broken?.into_iter().map(|clause| Problem::new(ProblemCode::ParameterInvalid, clause + "."));
+    Ok(Finding { problems: refused.chain(broken).collect(), ..Finding::default() })
+}
+
+pub(super) fn compare_settings(view: &mut View<'_>) -> Step<Finding> {
+    Ok(match catch_failure(predicted::setting_changes(view))? {
+        Ok(settings) => Finding { settings, ..Finding::default() },
+        Err(reason) => {
+            Finding { gaps: vec![Gap::new(Subject::Settings, Cause::of_failure(reason))], ..Finding::default() }
+        }
+    })
+}
+
+pub(super) fn find_gaps(view: &mut View<'_>) -> Step<Finding> {
+    let mut causes = Vec::new();
+    if view.stack().is_root && !view.settings().missing_context.is_empty() {
+        causes.push(Cause::MissingContext(view.settings().missing_context.clone()));
+    }
+    if let Some(stack) = stack::deployed_name(view)?
+        && let Ok(Some(status)) = stack::unsettled_status(view, &stack)?
+    {
+        causes.push(Cause::NotSettled(status));
+    }
+    if let Some(name) = view.stack().template.unknown_macro().cloned()
+        && !predicted::is_left_alone(view)?
+    {
+        causes.push(Cause::Macro(format!("the macro {name}").into()));
+    }
+    if let Some(call) = stack::template_of(view)?.ok().and_then(|opened| opened.lacks_original) {
+        // A snapshot holds the original only if the recording needed it. A parameter that has gone from the processed
+        // template is what shows a transform then.
+        let has_new_values = match call.why {
+            NoAnswer::NotRecorded => !predicted::unused_new_values(view)?.is_empty(),
+            _ => predicted::is_updated(view)?,
+        };
+        causes.extend(has_new_values.then_some(Cause::Unanswered(call)));
+    }
+    Ok(Finding {
+        gaps: causes.into_iter().map(|cause| Gap::new(Subject::Stack, cause)).collect(),
+        ..Finding::default()
+    })
+}

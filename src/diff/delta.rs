@@ -1,0 +1,105 @@
+//! The model of a diff: what differs in each stack, with typed paths and values that may be unknown, or why the stack
+//! was not compared. The result is written from this.
+
+use indexmap::IndexMap;
+
+use super::{
+    Action, Fate, Loss, Problem,
+    gap::{Cause, Gap, Subject},
+    problems::NameUse,
+};
+use crate::{
+    compare::Side,
+    report::{Origin, Reason, Unanswered, Warning},
+    stack::predicted::{PropertyChange, SettingChange},
+    template::Text,
+};
+
+/// One stack of a diff, top-level or nested.
+pub struct StackComparison {
+    pub stack_name: Option<Text>,
+    pub deployed: bool,
+    pub warnings: Vec<Warning>,
+    pub outcome: StackOutcome,
+}
+
+pub enum StackOutcome {
+    Compared(Box<StackDelta>),
+    NotCompared(Gap),
+}
+
+impl StackOutcome {
+    fn not_compared(cause: Cause) -> Self {
+        Self::NotCompared(Gap::new(Subject::Stack, cause))
+    }
+
+    /// For a stack that cannot be read.
+    pub fn unanswered(call: Unanswered) -> Self {
+        Self::not_compared(Cause::Unanswered(call))
+    }
+}
+
+impl StackComparison {
+    /// A nested stack that has no comparison, for this reason.
+    pub fn left_out(reason: Reason) -> Self {
+        let cause =
+            if matches!(reason, Reason::Lookup { .. }) { Cause::of_failure(reason) } else { Cause::TemplateMissing };
+        Self { stack_name: None, deployed: true, warnings: Vec::new(), outcome: StackOutcome::not_compared(cause) }
+    }
+
+    pub fn delta(&self) -> Option<&StackDelta> {
+        if let StackOutcome::Compared(delta) = &self.outcome { Some(delta) } else { None }
+    }
+}
+
+#[derive(Default)]
+pub struct StackDelta {
+    /// By logical id, the resources that would be touched, or may be.
+    pub resources: IndexMap<Text, ResourceDelta>,
+    pub outputs: IndexMap<Text, OutputDelta>,
+    pub settings: Vec<SettingChange>,
+    pub problems: Vec<Problem>,
+    /// What was not compared in this very stack.
+    pub gaps: Vec<Gap>,
+    /// By logical id.
+    pub nested: IndexMap<Text, StackComparison>,
+    /// Whether its template is surely deployed as it is written, so that a problem in it surely fails the deployment.
+    pub is_surely_deployed: bool,
+}
+
+impl StackDelta {
+    pub fn has_changes(&self) -> bool {
+        !self.resources.is_empty() || !self.outputs.is_empty() || !self.settings.is_empty()
+    }
+}
+
+pub struct ResourceDelta {
+    pub action: Action,
+    /// In the new template or, if the resource is not there, as it is deployed.
+    pub resource_type: Text,
+    pub construct_path: Option<Text>,
+    /// The properties of a resource that goes. Those of one that stays are evaluated only as far as they differ.
+    pub before: Option<Side>,
+    /// The properties of a resource that comes.
+    pub after: Option<Side>,
+    pub changes: Vec<ChangeDelta>,
+    pub is_stateful: bool,
+    /// What its policy does with the deployed resource, if that goes or is replaced.
+    pub fate: Option<Fate>,
+    /// What becomes of its data then. For a nested stack, that is the worst that becomes of a store in it.
+    pub data: Option<Fate>,
+    pub losses: Vec<Loss>,
+    pub name: Option<NameUse>,
+}
+
+pub struct ChangeDelta {
+    pub change: PropertyChange,
+    pub causes: Vec<Origin>,
+}
+
+pub struct OutputDelta {
+    pub action: Action,
+    pub before: Side,
+    pub after: Side,
+    pub imported_by: Vec<Text>,
+}

@@ -1,0 +1,14 @@
+//! What Node must know of a template in order to read the files that it names.
+
+use napi::{Env, bindgen_prelude::PromiseRaw};
+use napi_derive::napi;
+
+use super::{reply::encode_caught, runtime::off_the_workers};
+use crate::LocalTemplate;
+
+/// An object of logical id to path, for each nested stack whose template is named by a local path.
+#[napi(catch_unwind)]
+pub fn nested_template_paths(env: &Env, text: String) -> napi::Result<PromiseRaw<'_, String>> {
+    let work = async move { Ok(LocalTemplate::from_text(text).nested_paths()?) };
+    env.spawn_future(async move { Ok(off_the_workers(encode_caught(work)).await) })
+}
