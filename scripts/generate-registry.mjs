@@ -4,13 +4,15 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { pythonWith } from './lib/python.mjs';
+import { complaintsAboutReviews, mentionsOfReplacement } from './lib/replacement-prose.mjs';
 import { root, run } from './lib/run.mjs';
 import { dotted, updateRules } from './lib/update-rules.mjs';
 
 const CFN_LINT_VERSION = '1.64.0';
+const PROSE_REVIEWS = 'tests/resource_types/replacement_prose.txt';
 const SCALAR_TYPES = ['string', 'integer', 'number', 'boolean'];
 
-/** @import { Schema, Spec, SpecDefinitions, SpecProperties } from './lib/update-rules.mjs' */
+/** @import { Schema, Spec, SpecDefinition, SpecDefinitions } from './lib/update-rules.mjs' */
 
 /** @returns {string} The folder of the cfn-lint package, which is installed if need be. */
 function installCfnLint() {
@@ -47,11 +49,11 @@ function readServiceSpec() {
   const tables = JSON.parse(database.toString()).schema;
   /** @type {Spec[]} */
   const specs = tables.resource.entities;
-  /** @type {{ $id: string, properties: SpecProperties }[]} */
+  /** @type {SpecDefinition[]} */
   const definitions = tables.typeDefinition.entities;
   return {
     specs: new Map(specs.map((spec) => [spec.cloudFormationType, spec])),
-    definitions: new Map(definitions.map((definition) => [definition.$id, definition.properties])),
+    definitions: new Map(definitions.map((definition) => [definition.$id, definition])),
   };
 }
 
@@ -118,8 +120,20 @@ function line(type, schema, spec, definitions, givesAnyProperty) {
 const cfnLint = installCfnLint();
 const { specs, definitions } = readServiceSpec();
 const typesThatGiveAnyProperty = readTypesThatGiveAnyProperty(cfnLint);
-const lines = readSchemas(cfnLint)
-  .filter(([type]) => type !== 'AWS::CloudFormation::CustomResource')
-  .map(([type, schema]) => line(type, schema, specs.get(type), definitions, typesThatGiveAnyProperty.has(type)));
+const schemas = readSchemas(cfnLint).filter(([type]) => type !== 'AWS::CloudFormation::CustomResource');
+
+const mentions = schemas.flatMap(([type, schema]) => {
+  const spec = specs.get(type);
+  return spec ? mentionsOfReplacement(spec, definitions, updateRules(schema, spec, definitions)) : [];
+});
+const complaints = complaintsAboutReviews(mentions, readFileSync(join(root, PROSE_REVIEWS), 'utf8'));
+if (complaints.length > 0) {
+  console.error(`${PROSE_REVIEWS} does not fit the reference's prose on replacements.\n\n${complaints.join('\n')}`);
+  process.exit(1);
+}
+
+const lines = schemas.map(([type, schema]) =>
+  line(type, schema, specs.get(type), definitions, typesThatGiveAnyProperty.has(type)),
+);
 writeFileSync(join(root, 'src/resource_types/registry.tsv'), lines.sort().join(''));
 console.log(`${lines.length} resource types`);

@@ -16,8 +16,9 @@
  * @property {{ read?: object, update?: object }} [handlers]
  *
  * @typedef {{ type: string, reference?: { $ref: string }, element?: SpecType, types?: SpecType[] }} SpecType
- * @typedef {Record<string, { type: SpecType, causesReplacement?: string }>} SpecProperties
- * @typedef {Map<string, SpecProperties>} SpecDefinitions The properties of each nested type, by its id.
+ * @typedef {Record<string, { type: SpecType, causesReplacement?: string, documentation?: string }>} SpecProperties
+ * @typedef {{ $id: string, properties: SpecProperties, documentation?: string }} SpecDefinition A nested type.
+ * @typedef {Map<string, SpecDefinition>} SpecDefinitions Each nested type, by its id.
  *
  * @typedef {object} Spec A type as the CDK's service spec describes it.
  * @property {string} cloudFormationType
@@ -26,6 +27,8 @@
  * @property {string[]} [primaryIdentifier]
  * @property {string[]} [cfnRefIdentifier]
  * @property {boolean} [isStateful]
+ *
+ * @typedef {{ always: string[], maybe: string[], inPlace: string[] }} UpdateRules
  */
 
 /**
@@ -55,7 +58,8 @@ function pathsInSpec(properties, definitions, enclosing) {
     if (type.types) return type.types.flatMap((alternative) => pathsBelow(path, alternative));
     const id = type.reference?.$ref;
     if (id === undefined || enclosing.includes(id)) return [];
-    return pathsInSpec(definitions.get(id) ?? {}, definitions, [...enclosing, id]).map((rest) => `${path}.${rest}`);
+    const members = definitions.get(id)?.properties ?? {};
+    return pathsInSpec(members, definitions, [...enclosing, id]).map((rest) => `${path}.${rest}`);
   };
   return Object.entries(properties).flatMap(([name, { type, causesReplacement }]) =>
     causesReplacement === 'yes' || causesReplacement === 'maybe' ? [name] : pathsBelow(name, type),
@@ -85,7 +89,7 @@ function outermost(paths) {
  * @param {Schema} schema
  * @param {Spec | undefined} spec
  * @param {SpecDefinitions} definitions
- * @returns {{ always: string[], maybe: string[], inPlace: string[] }}
+ * @returns {UpdateRules}
  */
 export function updateRules(schema, spec, definitions) {
   const readOnly = dotted(schema.readOnlyProperties);
