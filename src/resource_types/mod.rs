@@ -3,6 +3,8 @@
 
 mod after_update;
 mod catalog;
+mod correction;
+mod corrections;
 mod derive;
 mod format;
 mod identifier;
@@ -11,7 +13,9 @@ mod new_ids;
 mod rule;
 mod rules;
 mod sam;
+mod sam_updates;
 mod secrets;
+mod stateful;
 mod table;
 mod type_index;
 mod type_info;
@@ -20,6 +24,8 @@ mod update_rules;
 
 pub use after_update::{AFTER_UPDATE, AfterUpdate, after_update};
 pub use catalog::catalog;
+pub use correction::{Condition, Correction};
+pub use corrections::CORRECTIONS;
 pub use derive::{derive, derive_for_older_snapshot};
 pub use identifier::{Identifier, identifier, identifier_is_physical_id, identifier_needs_properties};
 pub use names::{NAMINGS, UniqueName, predicted_physical_id, unique_name};
@@ -28,6 +34,7 @@ pub use rule::Rule;
 pub use rules::{RULES, rules_for};
 pub use sam::{SERVERLESS_PREFIX, deployed_type, is_module, is_referenceable_name, referenced_type};
 pub use secrets::{Secrecy, ref_is_secret, secrecy};
+pub use stateful::HOLDS_DATA;
 pub use type_info::TypeInfo;
 pub use update_catalog::update_catalog;
 pub use update_rules::{Replaces, UpdateRules};

@@ -1,6 +1,9 @@
 //! Writes the page `docs/update-table.md`, which lists the rows on names and updates that are not generated.
 
-use super::{AFTER_UPDATE, AfterUpdate, MADE_UP_IDS, NAMINGS, names::Naming};
+use super::{
+    AFTER_UPDATE, AfterUpdate, CORRECTIONS, Condition, Correction, HOLDS_DATA, MADE_UP_IDS, NAMINGS, Replaces,
+    names::Naming, table,
+};
 
 const NAMES_HEAD: &str = "\
 # Names and updates by resource type
@@ -29,6 +32,25 @@ const ATTRIBUTES_HEAD: &str = "
 |---|---|---|
 ";
 
+const CORRECTIONS_HEAD: &str = "
+## Corrections
+
+These rows are model-written, and win over the generated data. The first answer whose condition holds counts. \
+\"The reference\" is AWS's template reference.
+
+| Type | A change in | Replaces | Source |
+|---|---|---|---|
+";
+
+const STATEFUL_HEAD: &str = "
+## Types that hold data
+
+The first row is the CDK's list. The other rows are model-written.
+
+| Holds | Types |
+|---|---|
+";
+
 /// The whole page.
 pub fn update_catalog() -> String {
     let mut page = NAMES_HEAD.to_owned();
@@ -44,7 +66,47 @@ pub fn update_catalog() -> String {
             page += &format!("| {resource_type} | {} | {} |\n", attributes.join(", "), describe(*outcome));
         }
     }
+
+    page += CORRECTIONS_HEAD;
+    for (resource_type, corrections) in CORRECTIONS {
+        page.extend(corrections.iter().map(|correction| correction_row(resource_type, correction)));
+    }
+
+    page += STATEFUL_HEAD;
+    let listed_by_cdk: Vec<&str> =
+        table::rows().iter().filter(|row| row.stateful).map(|row| row.resource_type.text()).collect();
+    page += &format!("| Data of any kind | {} |\n", listed_by_cdk.join(", "));
+    page.extend(HOLDS_DATA.iter().map(|(content, types)| format!("| {content} | {} |\n", types.join(", "))));
     page
+}
+
+fn correction_row(resource_type: &str, correction: &Correction) -> String {
+    let word = |replaces| match replaces {
+        Replaces::No => "No",
+        Replaces::Maybe => "Maybe",
+        Replaces::Yes => "Yes",
+    };
+    let mut answers = String::new();
+    for (conditions, replaces) in correction.cases {
+        let conditions: Vec<String> = conditions.iter().copied().map(describe_condition).collect();
+        answers += &format!("{} if {}. ", word(*replaces), conditions.join(" and "));
+    }
+    answers += word(correction.otherwise);
+    if !correction.cases.is_empty() {
+        answers += " otherwise.";
+    }
+    format!("| {resource_type} | `{}` | {answers} | {} |\n", correction.paths.join("`, `"), correction.source)
+}
+
+fn describe_condition(condition: Condition) -> String {
+    match condition {
+        Condition::Added => "the property is added".to_owned(),
+        Condition::Removed => "the property is removed".to_owned(),
+        Condition::ItemEdited { key, member } => format!("an item keeps its `{key}` and gets another `{member}`"),
+        Condition::Was(path, text) => format!("`{path}` was `{text}`"),
+        Condition::Is(path, text) => format!("`{path}` is `{text}`"),
+        Condition::Set(path) => format!("either template sets `{path}`"),
+    }
 }
 
 fn name_row(resource_type: &str, naming: &Naming) -> String {

@@ -2,8 +2,11 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod after_update;
+mod corrections;
 mod names;
 mod new_ids;
+mod sam_updates;
+mod stateful;
 mod update_rules;
 
 use std::{collections::BTreeSet, convert::Infallible};
