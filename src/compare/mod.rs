@@ -1,14 +1,18 @@
 //! Compares a value as it is deployed with what it will be, where parts of either may be unknown. It is pure, and knows
 //! nothing of stacks.
 
+mod corrections;
 mod differences;
 mod excerpt;
 mod replacement;
+#[cfg(test)]
+mod replacement_tests;
 mod side;
 #[cfg(test)]
 mod tests;
 mod text;
 
+pub use corrections::Edit;
 pub use differences::{Comparison, Difference, Key};
 pub use excerpt::{excerpt, restore};
 pub use replacement::replaces;

@@ -1,31 +1,62 @@
 //! Whether a difference in a resource's properties forces its replacement.
 
-use super::{Comparison, Difference, Key, Likeness, Shape, Side};
+use super::{Comparison, Difference, Edit, Key, Likeness, Shape, Side, corrections};
 use crate::resource_types::{Replaces, UpdateRules};
 
-/// `difference` has a path that starts with `Properties`.
-pub fn replaces(rules: &UpdateRules, likeness: &Likeness, difference: &Difference<'_>) -> Replaces {
+/// `difference` is one of those of `edit`, and has a path that starts with `Properties`.
+pub fn replaces(rules: &UpdateRules, likeness: &Likeness, edit: &Edit<'_>, difference: &Difference<'_>) -> Replaces {
     let path = difference.path.get(1..).unwrap_or_default();
-    let mut verdict = None;
-    for (pattern, if_changed) in rules.replacing_paths() {
-        let mut pattern = pattern.split('.');
-        if !path.iter().zip(pattern.by_ref()).all(|(key, wanted)| matches(key, wanted)) {
-            continue;
-        }
-        // What is left of the pattern leads into the value that differs.
-        let inside: Vec<&str> = pattern.collect();
-        let most = match compare_inside(likeness, difference.before, difference.after, &inside) {
-            Comparison::Same => continue,
-            Comparison::Differ if difference.is_certain => if_changed,
-            Comparison::Differ | Comparison::MayDiffer => Replaces::Maybe,
-        };
-        verdict = verdict.max(Some(most));
-    }
-    verdict.unwrap_or_else(|| match path.first() {
+    let answer = |pattern, correction| corrections::answer(correction, pattern, likeness, edit);
+    let is_around = |pattern: &str| rest_of(pattern, path).is_some_and(|rest| rest.is_empty());
+
+    let around = rules.corrections().filter(|(pattern, _)| is_around(pattern));
+    let verdict = match around.max_by_key(|(pattern, _)| pattern.split('.').count()) {
+        Some((pattern, correction)) => verdict_at(pattern, likeness, difference, || answer(pattern, correction)),
+        None => Some(uncorrected(rules, likeness, difference)),
+    };
+
+    // A value that comes, goes or is unknown as a whole may hold corrected paths.
+    let inside = rules.corrections().filter(|(pattern, _)| !is_around(pattern));
+    let verdicts_inside =
+        inside.map(|(pattern, correction)| verdict_at(pattern, likeness, difference, || answer(pattern, correction)));
+    verdicts_inside.fold(verdict, Option::max).unwrap_or(Replaces::Maybe)
+}
+
+/// What the generated data says of the paths that have no correction.
+fn uncorrected(rules: &UpdateRules, likeness: &Likeness, difference: &Difference<'_>) -> Replaces {
+    let is_corrected = |pattern: &str| {
+        let mut rests = rules.corrections().filter_map(|(corrected, _)| pattern.strip_prefix(corrected));
+        rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    let patterns = rules.replacing_paths().filter(|(pattern, _)| !is_corrected(pattern));
+    let verdicts =
+        patterns.filter_map(|(pattern, if_changed)| verdict_at(pattern, likeness, difference, || if_changed));
+    verdicts.max().unwrap_or_else(|| match difference.path.get(1) {
         Some(Key::Name(property)) => rules.otherwise(property),
         // The properties are unknown as a whole, so it may be any.
         _ => rules.otherwise(""),
     })
+}
+
+/// What `difference` does through the values at `pattern`, or `None` if it leaves those values alone.
+fn verdict_at(
+    pattern: &str,
+    likeness: &Likeness,
+    difference: &Difference<'_>,
+    if_changed: impl FnOnce() -> Replaces,
+) -> Option<Replaces> {
+    let inside = rest_of(pattern, difference.path.get(1..).unwrap_or_default())?;
+    match compare_inside(likeness, difference.before, difference.after, &inside) {
+        Comparison::Same => None,
+        Comparison::Differ if difference.is_certain => Some(if_changed()),
+        Comparison::Differ | Comparison::MayDiffer => Some(if_changed().min(Replaces::Maybe)),
+    }
+}
+
+/// The part of `pattern` that leads into the value at `path`, or `None` if the pattern leads elsewhere.
+fn rest_of<'a>(pattern: &'a str, path: &[Key]) -> Option<Vec<&'a str>> {
+    let mut pattern = pattern.split('.');
+    path.iter().zip(pattern.by_ref()).all(|(key, wanted)| matches(key, wanted)).then(|| pattern.collect())
 }
 
 fn matches(key: &Key, wanted: &str) -> bool {
