@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::{
     deployed::{Definitions, definitions_of},
-    sides::{after, before, deployed_definition},
+    sides::{self, after, before, deployed_definition},
     steadiness::{Steady, are_alike, is_steady, is_unchanged},
     withheld,
 };
 use crate::{
-    compare::{self, Key, Likeness, Shape, Side},
+    compare::{self, Edit, Key, Likeness, Shape, Side},
     facts::Query,
     lang::{Input, Language, Names},
     report::{Reason, Resolved, ResourceProblem, Warning, catch_failure},
@@ -186,6 +186,11 @@ pub fn changes_under(
         return Ok(Vec::new());
     };
 
+    let context_in = |definition| rules.map(|rules| rules.context_in(definition)).unwrap_or_default();
+    let context_before = sides::before(view, &context_in(deployed));
+    let context_after = sides::after(view, &context_in(given))?;
+    let edit = Edit { before: &before, after: &after, context_before: &context_before?, context_after: &context_after };
+
     let likeness = Likeness::default();
     let mut changes = Vec::new();
     for difference in likeness.differences(vec![Key::Name(key.into())], &before, &after) {
@@ -197,7 +202,7 @@ pub fn changes_under(
             before: difference.before.shown(),
             after: difference.after.shown(),
             is_certain: difference.is_certain,
-            replaces: rules.map_or(Replaces::No, |rules| compare::replaces(rules, &likeness, &difference)),
+            replaces: rules.map_or(Replaces::No, |rules| compare::replaces(rules, &likeness, &edit, &difference)),
             inputs: difference.inputs.into_iter().cloned().collect(),
         });
     }
