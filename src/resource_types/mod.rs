@@ -3,6 +3,8 @@
 
 mod after_update;
 mod catalog;
+mod correction;
+mod corrections;
 mod data_policies;
 mod derive;
 mod format;
@@ -13,7 +15,9 @@ mod packaging;
 mod rule;
 mod rules;
 mod sam;
+mod sam_updates;
 mod secrets;
+mod stateful;
 mod table;
 mod type_index;
 mod type_info;
@@ -22,6 +26,8 @@ mod update_rules;
 
 pub use after_update::{AFTER_UPDATE, AfterUpdate, after_update};
 pub use catalog::catalog;
+pub use correction::{Condition, Correction};
+pub use corrections::CORRECTIONS;
 pub use data_policies::{replica_list, snapshot_by_default, takes_snapshots};
 pub use derive::{derive, derive_for_older_snapshot};
 pub use identifier::{Identifier, identifier, identifier_is_physical_id, identifier_needs_properties};
@@ -35,6 +41,7 @@ pub use sam::{
     referenced_type,
 };
 pub use secrets::{Secrecy, is_credential_property, ref_is_secret, secrecy};
+pub use stateful::HOLDS_DATA;
 pub use type_info::TypeInfo;
 pub use update_catalog::update_catalog;
 pub use update_rules::{Replaces, UpdateRules};

@@ -7,14 +7,14 @@ use super::{
     deployed::{Definitions, definitions_of},
     generated,
     shown_names::with_shown_name,
-    sides::{after, before},
+    sides::{self, after, before},
     ssm_references::{Rereading, with_rereads_marked},
     steadiness::{Steady, are_alike, is_steady, is_unchanged},
     updates::is_left_alone,
     withheld,
 };
 use crate::{
-    compare::{self, Key, Likeness, Shape, Side},
+    compare::{self, Edit, Key, Likeness, Shape, Side},
     facts::{Facts, NoAnswer},
     lang::{Input, Language, Names},
     report::{Reason, Resolved, ResourceProblem, Warning, catch_failure},
@@ -291,6 +291,11 @@ pub fn changes_under(
         return Ok(Vec::new());
     };
 
+    let context_in = |definition| rules.map(|rules| rules.context_in(definition)).unwrap_or_default();
+    let context_before = sides::before(view, &context_in(deployed));
+    let context_after = sides::after(view, &context_in(given))?;
+    let edit = Edit { before: &before, after: &after, context_before: &context_before?, context_after: &context_after };
+
     let likeness = Likeness::default();
     let mut changes = Vec::new();
     for difference in likeness.differences(vec![Key::Name(key.into())], &before, &after) {
@@ -300,7 +305,7 @@ pub fn changes_under(
             before: difference.before.clone(),
             after: difference.after.clone(),
             is_certain: difference.is_certain,
-            replaces: rules.map_or(Replaces::No, |rules| compare::replaces(rules, &likeness, &difference)),
+            replaces: rules.map_or(Replaces::No, |rules| compare::replaces(rules, &likeness, &edit, &difference)),
             inputs: difference.inputs.into_iter().cloned().collect(),
         });
     }
