@@ -28,6 +28,18 @@ test('with no binary, the error names the platform and says how to build', () =>
   expect(stdout).toMatch(new RegExp(`${process.platform}-${process.arch}.*Install Rust.* true`));
 });
 
+test.each([
+  ['cannot find the binary', "throw new Error('Cannot find module')"],
+  ['has an empty object in place of the binary', 'return {}'],
+])('a bundled copy that %s says to mark the package as external', (_, requireBody) => {
+  // As a bundler does, this gives the loader a `module` and a `require` of its own.
+  const bundle = `((module, exports, require) => { ${read('dist/binding/native.js')}
+    })({}, {}, () => { ${requireBody} })`;
+  const { stdout } = node(['-e', `try { ${bundle} } catch (e) { console.log(e.code, e.message) }`]);
+  expect(stdout).toMatch(/^BINARY_NOT_FOUND .*Mark the package as external/);
+  expect(stdout).not.toContain('Rust');
+});
+
 test("the engine's report codes are those in the typings and in the docs", () => {
   const codesIn = (text, pattern) => [...new Set(Array.from(text.matchAll(pattern), ([, code]) => code))].sort();
   const variants = codesIn(read('src/report/code.rs'), /^ {4}(\w+),$/gm);

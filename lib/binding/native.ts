@@ -12,17 +12,35 @@ function describePlatform(): string {
   return glibc ? `${name} (glibc ${glibc})` : `${name} (musl)`;
 }
 
+/** Node gives each module its file's name. A bundler's stand-in for `module` has none, or has the bundle's. */
+function isBundled(): boolean {
+  return !/binding[\\/]native\.js$/.test(module.filename ?? '');
+}
+
+function advice(): string {
+  if (isBundled()) {
+    return (
+      'cfn-evaluate has been bundled, and cannot load its native addon from a bundle. Mark the package as external ' +
+      '(`--external:cfn-evaluate` in esbuild, `externals` in webpack), and install it where the bundle runs.'
+    );
+  }
+  return (
+    `cfn-evaluate has no binary that loads on ${describePlatform()}. ` +
+    `A release's tarball has one for ${PLATFORMS}; a tarball from \`npm pack\` has only its own machine's. ` +
+    'Install Rust to build your own, and then install the package from its git URL without --ignore-scripts, ' +
+    'or run `npm run build` in a checkout.'
+  );
+}
+
 function load(): typeof Binding {
   try {
-    return require('../../native/binding');
+    const binding: typeof Binding = require('../../native/binding');
+    // A bundler may put a path, or an empty object, in place of the binary.
+    if (typeof binding.evaluate !== 'function') throw new Error('What was loaded is not the addon');
+    return binding;
   } catch (cause) {
     // The generated loader's own message blames npm, and advises deleting the lock file.
-    const message =
-      `cfn-evaluate has no binary that loads on ${describePlatform()}. ` +
-      `A release's tarball has one for ${PLATFORMS}; a tarball from \`npm pack\` has only its own machine's. ` +
-      'Install Rust to build your own, and then install the package from its git URL without --ignore-scripts, ' +
-      'or run `npm run build` in a checkout.';
-    throw Object.assign(new Error(message, { cause }), { code: 'BINARY_NOT_FOUND' });
+    throw Object.assign(new Error(advice(), { cause }), { code: 'BINARY_NOT_FOUND' });
   }
 }
 
