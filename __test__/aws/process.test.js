@@ -53,9 +53,8 @@ test(
     const { calls } = serve(widgets(0));
     const { rss, heapUsed } = await run('memory', LONG);
     expect(calls.DescribeStacks).toBe(5000);
-    // Over the last 4,000. Each is given 32 KiB of text, so to keep that would take 125 MiB. The margin is for the
-    // threads that the runtime adds on a busy machine, each with a heap of its own.
-    expect(rss).toBeLessThan(64 << 20);
+    // Over the last 4,000. Each is given 16 KiB of text, so to keep that would take 64 MiB.
+    expect(rss).toBeLessThan(24 << 20);
     expect(heapUsed).toBeLessThan(2 << 20);
   },
   LONG,

@@ -88,6 +88,7 @@ pub fn evaluate<'env>(
     };
     let cancelled = Arc::clone(&canceller.notify);
     let texts = std::mem::take(texts);
+    let input_bytes = texts.bytes();
     let work = async move {
         let replies = Error::catching_panics(answer(&request, texts, handles)).await;
         replies.unwrap_or_else(|bug| Err(bug.into())).unwrap_or_else(|thrown| vec![encode::<()>(Err(thrown))])
@@ -96,7 +97,7 @@ pub fn evaluate<'env>(
         Ok(tokio::select! {
             biased;
             () = cancelled.notified() => Vec::new(),
-            replies = off_the_workers(work) => replies.into_iter().map(|reply| reply.into_bytes().into()).collect(),
+            replies = off_the_workers(input_bytes, work) => replies.into_iter().map(|reply| reply.into_bytes().into()).collect(),
         })
     })
 }

@@ -31,6 +31,10 @@ impl Texts {
 }
 
 impl Texts {
+    pub fn bytes(&self) -> usize {
+        self.texts.iter().map(String::len).sum()
+    }
+
     pub fn take(&mut self, index: usize) -> String {
         self.texts.get_mut(index).map(std::mem::take).unwrap_or_default()
     }

@@ -138,12 +138,14 @@ impl Evaluator {
     ) -> napi::Result<PromiseRaw<'env, String>> {
         let stack = self.stack().clone();
         let child = child.cloned();
-        let is_large = payload.len() > LARGE_PAYLOAD;
+        let bytes = payload.len();
         let work = encode_caught(async move {
             let stack = stack.ok_or_else(not_set_up)?;
             perform(stack, decode(&operation)?, read_serialized(&payload)?, Host::new(callback), child).await
         });
-        env.spawn_future(async move { Ok(if is_large { off_the_workers(work).await } else { work.await }) })
+        env.spawn_future(async move {
+            Ok(if bytes > LARGE_PAYLOAD { off_the_workers(bytes, work).await } else { work.await })
+        })
     }
 }
 
