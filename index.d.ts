@@ -581,6 +581,8 @@ export interface EvaluateCloudFormationTemplateProps {
 	};
 	/** Parameters whose value must not be used. */
 	readonly unavailableParameters?: UnavailableParameters;
+	/** The `parameters` that a user gave. Any other may be a `Default` or a deployed value that the toolkit filled in. */
+	readonly chosenParameters?: readonly string[];
 	/** Give each `{{resolve:...}}` its present value, secrets included. Default: refuse it. */
 	readonly resolveDynamicReferences?: boolean;
 	/** Shares reads with other evaluators. With it, nested stacks' outputs are read from the deployed stacks. */

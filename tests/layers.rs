@@ -34,7 +34,10 @@ const MAY_USE: &[(&str, &[&str])] = &[
     // It schedules the graph's work, and evaluates each piece of a template.
     ("driver", &["diff", "environment", "facts", "graph", "lang", "prepare", "report", "source", "stack", "target"]),
     // The class asks one view many small questions, which no walk of a whole template does.
-    ("toolkit", &["driver", "facts", "graph", "lang", "prepare", "report", "resource_types", "source", "stack"]),
+    (
+        "toolkit",
+        &["compare", "driver", "facts", "graph", "lang", "prepare", "report", "resource_types", "source", "stack"],
+    ),
     ("command", &[FACADE, "compare", "diff", "driver", "report", "target"]),
     // It encodes reports, and hands the toolkit's template to a stack unparsed.
     ("node", &[FACADE, "command", "driver", "report", "source", "stack", "toolkit"]),

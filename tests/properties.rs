@@ -114,6 +114,7 @@ proptest! {
             place: Place::of_arn(&support::arn_of("app")).unwrap(),
             parameters: Value::Null,
             unavailable_parameters: Value::Null,
+            chosen_parameters: Vec::new(),
             sharing: Sharing::Nobody,
             resolves_references: false,
         });
@@ -123,7 +124,7 @@ proptest! {
                 prop_assert!(!is_reported(&walked, "Only"));
                 prop_assert_eq!(&json!(strict), &walked["template"]["Outputs"]["Only"]["Value"]);
             }
-            Err(Refusal::Unresolved(reason)) => {
+            Err(Refusal::Unresolved(reason, _)) => {
                 let first = walked["unresolved"].as_array().unwrap().iter().find(|it| it["path"].as_str().unwrap().starts_with("Outputs"));
                 let has_vanished = walked["template"]["Outputs"]["Only"] == json!({});
                 let sentence = json!(reason.sentence(Audience::Library));

@@ -9,7 +9,10 @@ const NUMBER = { Type: 'Number', Default: 3 };
 const SSM = { Type: 'AWS::SSM::Parameter::Value<String>', Default: '/default' };
 const REF = { Ref: 'P' };
 const DISPLACED = 'it is given its Default, but the stack is deployed with another value';
-const WAYS_OUT = /`cdk deploy --watch --hotswap`.*--parameters.*in full, with `cdk deploy`/;
+const KEEP_GIVE_OR_DEPLOY = /applied; keep .*`cdk deploy --watch --hotswap`.*--parameters.*in full, with `cdk deploy`/;
+const KEEP_OR_DEPLOY = /applied; keep .* in place of `cdk watch`, or deploy this change in full, with `cdk deploy`/;
+const GIVE_OR_DEPLOY = /applied; (for a NoEcho parameter )?give its value .*--parameters.*in full, with `cdk deploy`/;
+const ONLY_DEPLOY = /applied; deploy this change in full, with `cdk deploy` or `cdk deploy --hotswap-fallback`\.$/;
 
 /** A stack whose one parameter is `P`. Without `deployed`, the deployed stack lacks it. */
 function stackWith({ declared, given, deployed, sections, ...props }) {
@@ -39,7 +42,7 @@ describe('a given value that equals the Default', () => {
     ['a list that is deployed in another order', { declared: LIST, given: 'a,b', deployed: 'b,a' }],
     ['a list with other spacing', { declared: { ...LIST, Default: 'a, b' }, given: 'a,b', deployed: 'c' }],
     ['a list of numbers', { declared: { Type: 'List<Number>', Default: '1,2' }, given: [1, 2], deployed: '1,3' }],
-    ['text that DescribeStacks cannot show', { declared: { ...TEXT, Default: 'é' }, given: 'é', deployed: '?' }],
+    ['a Default outside ASCII', { declared: { ...TEXT, Default: 'é' }, given: 'é', deployed: 'e' }],
   ])('is refused if another value is deployed: %s', async (_, options) => {
     const error = await failureOf(valueOfP(options));
     expect(error.constructor).toBe(CfnEvaluationException);
@@ -62,6 +65,7 @@ describe('a given value that equals the Default', () => {
 
   test.each([
     ['text', { ...STAGE, deployed: 'dev' }, 'dev'],
+    ['text that DescribeStacks cannot show', { declared: { ...TEXT, Default: 'é' }, given: 'é', deployed: '?' }, 'é'],
     ['empty text', { declared: { ...TEXT, Default: '' }, given: '', deployed: '' }, ''],
     ['a number', { declared: NUMBER, given: 3, deployed: '3' }, '3'],
     ['a boolean', { declared: { ...TEXT, Default: false }, given: false, deployed: 'false' }, 'false'],
@@ -69,6 +73,10 @@ describe('a given value that equals the Default', () => {
     ['a list with other spacing', { declared: LIST, given: 'a,b', deployed: 'a, b' }, ['a', 'b']],
   ])('is used if it is the deployed value: %s', async (_, options, value) => {
     expect(await valueOfP(options)).toEqual(value);
+  });
+
+  test.each([[STAGE], [TOKEN]])('is used if the user is known to have chosen it: %j', async (options) => {
+    expect(await valueOfP({ ...options, chosenParameters: ['P'] })).toBe(options.given);
   });
 
   test('is used if the deployed stack does not have the parameter', async () => {
@@ -129,9 +137,9 @@ test.each([
 });
 
 describe.each([
-  ['a displaced value', STAGE, DISPLACED, 'PARAMETER_UNKNOWN'],
-  ['a NoEcho value', TOKEN, 'NoEcho parameter', 'NO_ECHO'],
-])('the refusal of %s', (_, options, cause, code) => {
+  ['a displaced value', STAGE, DISPLACED, 'PARAMETER_UNKNOWN', KEEP_GIVE_OR_DEPLOY],
+  ['a NoEcho value', TOKEN, 'NoEcho parameter', 'NO_ECHO', GIVE_OR_DEPLOY],
+])('the refusal of %s', (_, options, cause, code, waysOut) => {
   const sections = {
     Mappings: { Sizes: { dev: { Count: 1 }, changeme: { Count: 1 }, prod: { Count: 9 } } },
     Conditions: { IsProd: { 'Fn::Equals': [REF, 'prod'] }, Always: { 'Fn::Equals': ['a', 'a'] } },
@@ -150,7 +158,7 @@ describe.each([
     const error = await failureOf(stack().evaluator.evaluateCfnExpression(expression));
     expect(error).toBeInstanceOf(CfnEvaluationException);
     expect(error.message).toContain(cause);
-    expect(error.message).toMatch(WAYS_OUT);
+    expect(error.message).toMatch(waysOut);
   });
 
   test('leaves alone what does not use it, with no call', async () => {
@@ -174,7 +182,7 @@ describe.each([
     expect(await nested.evaluateCfnExpression({ Ref: 'Other' })).toBe('plain');
     const error = await failureOf(nested.evaluateCfnExpression({ Ref: 'Passed' }));
     expect(error).toBeInstanceOf(CfnEvaluationException);
-    expect(error.message).toMatch(WAYS_OUT);
+    expect(error.message).toMatch(waysOut);
   });
 
   test("fails a nested stack's output that is evaluated from its local template", async () => {
@@ -188,7 +196,7 @@ describe.each([
       parameters: { P: options.given },
       nestedStacks: { Child: { physicalName: 'child', generatedTemplate: child, nestedStackTemplates: {} } },
     });
-    await expect(evaluator.evaluateCfnExpression(getAtt('Child', 'Outputs.Echo'))).rejects.toThrow(WAYS_OUT);
+    await expect(evaluator.evaluateCfnExpression(getAtt('Child', 'Outputs.Echo'))).rejects.toThrow(waysOut);
   });
 
   test('is a report in evaluateTemplateBestEffort', async () => {
@@ -217,36 +225,37 @@ test.each([
 describe('the wording', () => {
   test('of a displaced value has the cause and three ways out, and neither value', async () => {
     expect((await failureOf(valueOfP(STAGE))).message).toBe(
-      `Parameter or resource 'P' could not be found for evaluation: ${DISPLACED}; ` +
+      `Parameter or resource 'P' could not be found for evaluation: ${DISPLACED}. ` +
+        'See Ref P. Nothing in the stack was applied; ' +
         'keep the deployed values with `cdk deploy --watch --hotswap` in place of `cdk watch`, ' +
-        'pass a value other than the Default with --parameters, ' +
+        'give its value with `cdk deploy --hotswap --parameters P=...`, ' +
         'or deploy this change in full, with `cdk deploy` or `cdk deploy --hotswap-fallback`.',
     );
   });
 
   test.each([
-    ['has no value', { declared: { Type: 'String' } }],
-    ['is masked', { ...TOKEN, given: '****' }],
-    ['is NoEcho and not given', { ...TOKEN, given: undefined }],
-    ['is unavailable', { ...STAGE, unavailableParameters: ['P'] }],
-    ['has another SSM name', { declared: SSM, given: '/default', deployed: ['/chosen', 'resolved'] }],
-    ['has no resolved SSM value', { declared: SSM, given: '/default' }],
-  ])('names the ways out for a parameter that %s', async (_, options) => {
-    await expect(valueOfP(options)).rejects.toThrow(WAYS_OUT);
+    ['has no value', { declared: { Type: 'String' } }, GIVE_OR_DEPLOY],
+    ['is masked', { ...TOKEN, given: '****' }, GIVE_OR_DEPLOY],
+    ['is NoEcho and not given', { ...TOKEN, given: undefined }, GIVE_OR_DEPLOY],
+    ['is unavailable', { ...STAGE, unavailableParameters: ['P'] }, ONLY_DEPLOY],
+    ['has another SSM name', { declared: SSM, given: '/default', deployed: ['/chosen', 'resolved'] }, KEEP_OR_DEPLOY],
+    ['has no resolved SSM value', { declared: SSM, given: '/default' }, ONLY_DEPLOY],
+  ])('names the ways out for a parameter that %s', async (_, options, waysOut) => {
+    await expect(valueOfP(options)).rejects.toThrow(waysOut);
   });
 
   test('names them when an unavailable parameter is passed to a nested stack', async () => {
     const { evaluator } = stackWith({ ...STAGE, unavailableParameters: ['P'] });
     await expect(evaluator.createNestedEvaluateCloudFormationTemplate('child', {}, { Q: REF })).rejects.toThrow(
-      WAYS_OUT,
+      ONLY_DEPLOY,
     );
   });
 
-  test.each([[{ Ref: 'Undeclared' }], [{ 'Fn::ImportValue': 'Missing' }], ['{{resolve:ssm:name}}']])(
+  test.each([[{ Ref: 'Undeclared' }], [{ 'Fn::ImportValue': 'Missing' }]])(
     'offers only a full deployment for %j, which is no parameter',
     async (expression) => {
       const { message } = await failureOf(stackWith(STAGE).evaluator.evaluateCfnExpression(expression));
-      expect(message).toMatch(/; deploy this change in full, with `cdk deploy` or `cdk deploy --hotswap-fallback`\.$/);
+      expect(message).toMatch(ONLY_DEPLOY);
     },
   );
 

@@ -2,6 +2,7 @@
 // handed to a twin: an instance of this package's class, with the same props.
 import { join } from 'node:path';
 import type { EvaluateCloudFormationTemplate } from '../index';
+import { noteChoicesOfDeployments } from './choices';
 import { type CliEvaluator, checkProps, propsOf } from './cli-props';
 import { keepParametersOnFallback } from './fallback';
 import { checkShape, type EvaluatorModule, PATCHED, PUBLIC_METHODS } from './shape';
@@ -59,5 +60,6 @@ export function patchCli(root: string): void {
     };
   }
   keepParametersOnFallback(cli);
+  noteChoicesOfDeployments(cli);
   prototype[PATCHED] = true;
 }

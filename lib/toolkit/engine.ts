@@ -6,6 +6,7 @@ import { encode, invalidOptions, invalidTemplate, markUndefined, restoreUndefine
 import { createHost } from '../binding/host';
 import { type Evaluator, native } from '../binding/native';
 import { keepingErrors } from '../binding/thrown';
+import { chosenParameters } from '../chosen-parameters';
 import { isRecord } from '../objects';
 import { resolvesReferences } from '../switches';
 import { parseIntrinsic } from './intrinsic';
@@ -27,8 +28,9 @@ const LONGEST_SYNCHRONOUS = 4096;
 /** A synchronous answer that starts with this is a text value, and not JSON. */
 const TEXT_MARK = "'";
 
+/** A `?` may be CloudFormation's, in a property whose real text the template has. */
 function mayNeedTemplate(json: string): boolean {
-  return json.includes('"Ref"') || json.includes('"Fn::') || json.includes('resolve:');
+  return json.includes('"Ref"') || json.includes('"Fn::') || json.includes('resolve:') || json.includes('?');
 }
 
 /** Only `{{` could start a dynamic reference in a string. */
@@ -79,6 +81,7 @@ export class Engine {
       place: { account: account ?? '', region: region ?? '', partition: partition ?? '' },
       parameters: parameters ?? {},
       unavailableParameters: unavailableMap(unavailableParameters),
+      chosenParameters: chosenParameters(this.props),
       hasLookups: lookups !== undefined,
       resolveDynamicReferences: resolvesReferences(this.props),
     };
@@ -93,6 +96,11 @@ export class Engine {
     if (!this.hasTemplate) this.native().setTemplate(encode(this.template, invalidTemplate));
     this.hasTemplate = true;
     return this;
+  }
+
+  /** Tells the engine whose values may be asked for next. Hotswap asks for a resource's name first. */
+  noteResource(logicalId: string): void {
+    if (Object.hasOwn(this.template.Resources ?? {}, logicalId)) this.native().noteResource(logicalId);
   }
 
   run<T>(operation: string | object, payload = 'null', { rethrows = true, child }: RunOptions = {}): Promise<T> {

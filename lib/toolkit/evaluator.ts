@@ -84,14 +84,17 @@ export class EvaluateCloudFormationTemplate {
     logicalId: string,
     physicalNameInCfnTemplate: ToolkitValue,
   ): Promise<string | undefined> {
+    if (physicalNameInCfnTemplate == null) return this.findPhysicalNameFor(logicalId);
+    const engine = engineOf(this);
+    engine.noteResource(logicalId);
     // Hotswap does not notice a new mapping, parameter or reference behind a name, which is then another resource's.
-    const resourceType = engineOf(this).template.Resources?.[logicalId]?.Type;
+    const resourceType = engine.template.Resources?.[logicalId]?.Type;
     if (FOUND_BY_PHYSICAL_ID.has(resourceType) && !isPlainText(physicalNameInCfnTemplate)) {
-      const deployed = await this.findPhysicalNameFor(logicalId);
-      if (deployed !== undefined) return deployed;
+      const deployed = await this.#deployedName(logicalId);
+      if (deployed !== null) return deployed;
     }
     try {
-      if (physicalNameInCfnTemplate != null) return await this.evaluateCfnExpression(physicalNameInCfnTemplate);
+      return await this.evaluateCfnExpression(physicalNameInCfnTemplate);
     } catch (error) {
       if (!(error instanceof CfnEvaluationException)) throw error;
     }
@@ -100,10 +103,22 @@ export class EvaluateCloudFormationTemplate {
 
   /** The physical id of a deployed resource. */
   async findPhysicalNameFor(logicalId: string): Promise<string | undefined> {
+    engineOf(this).noteResource(logicalId);
     const listing = this.#listing();
+    this.#lookAhead(logicalId);
+    return (await listing).get(logicalId);
+  }
+
+  /** The same, except that hotswap falls back if the listing is denied. */
+  #deployedName(logicalId: string): Promise<string | null> {
+    const name = engineOf(this).withTemplate().run<string | null>({ deployedName: logicalId });
+    this.#lookAhead(logicalId);
+    return name;
+  }
+
+  #lookAhead(logicalId: string): void {
     // Hotswap asks for a type's create-only properties just before it updates a resource through Cloud Control.
     void lookAhead(engineOf(this), logicalId, (resourceType) => this.#createOnly.has(resourceType));
-    return (await listing).get(logicalId);
   }
 
   /** The logical id of the deployed resource with this physical id. */

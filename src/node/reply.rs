@@ -79,13 +79,13 @@ impl From<Error> for Thrown {
 
 impl From<Refusal> for Thrown {
     fn from(refusal: Refusal) -> Self {
-        let reason = match refusal {
-            Refusal::Unresolved(reason) => reason,
+        let (reason, circumstances) = match refusal {
+            Refusal::Unresolved(reason, circumstances) => (reason, circumstances),
             Refusal::Error(error) => return error.into(),
         };
         Self {
             code: "UNRESOLVED",
-            message: exception_message(&reason),
+            message: exception_message(&reason, &circumstances),
             function_name: if let Reason::Unsupported(name) = &reason { Some(name.to_string()) } else { None },
             cause: cause_of(reason.failure()),
             ..Self::default()

@@ -33,6 +33,7 @@ struct WireProps {
     place: Place,
     parameters: Value,
     unavailable_parameters: Value,
+    chosen_parameters: Vec<Text>,
     has_lookups: bool,
     resolve_dynamic_references: bool,
 }
@@ -56,6 +57,8 @@ enum Operation {
     /// A logical id and a type.
     PrepareIdentifier([Text; 2]),
     PrepareExpression,
+    /// A logical id.
+    DeployedName(Text),
     Resources,
 }
 
@@ -99,6 +102,7 @@ impl Evaluator {
             place: props.place,
             parameters: props.parameters,
             unavailable_parameters: props.unavailable_parameters,
+            chosen_parameters: props.chosen_parameters,
             sharing: Lookups::sharing(lookups, props.has_lookups),
             resolves_references: props.resolve_dynamic_references,
         }));
@@ -109,6 +113,13 @@ impl Evaluator {
     pub fn set_template(&self, template: String) {
         if let Some(stack) = self.stack().as_mut() {
             stack.set_template(GivenTemplate::from_serialized(template));
+        }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn note_resource(&self, logical_id: String) {
+        if let Some(stack) = self.stack().as_ref() {
+            stack.note_resource(logical_id.into());
         }
     }
 
@@ -174,6 +185,7 @@ async fn perform(
             stack.prepare_expression(api, &payload).await?;
             Value::Null
         }
+        Operation::DeployedName(logical_id) => stack.deployed_name(api, logical_id).await?,
         Operation::Resources => stack.resources(api).await?,
         Operation::Nest { stack_name } => {
             let nested = stack.nested(api, stack_name, &payload).await?;

@@ -22,6 +22,8 @@ pub enum ParameterProblem {
     NoEcho,
     #[error("it is given its Default, but the stack is deployed with another value")]
     DisplacedByDefault,
+    #[error("its deployed value has a '?', which CloudFormation also shows for any character outside ASCII")]
+    LostCharacters,
     #[error("its parent stack passes it a secret")]
     Withheld,
     #[error("its parent stack cannot evaluate it ({0})")]
@@ -117,6 +119,9 @@ pub enum Reason {
     Offline(&'static str),
     #[error("CloudFormation masks the value of '{0}'")]
     Masked(Text),
+    /// It holds what was read, such as `export 'url'`.
+    #[error("The deployed {0} has a '?', which CloudFormation also shows for any character outside ASCII")]
+    LostCharacters(String),
     #[error("'{0}' is a secret")]
     Secret(Text),
     #[error("'{name}' may be a secret, so it is withheld ({cause})")]
@@ -252,6 +257,7 @@ impl Reason {
                 ParameterProblem::NoValue
                 | ParameterProblem::NotPassed
                 | ParameterProblem::DisplacedByDefault
+                | ParameterProblem::LostCharacters
                 | ParameterProblem::FromParent(_) => Code::ParameterUnknown,
                 ParameterProblem::Unavailable(_) => Code::ParameterUnavailable,
                 ParameterProblem::NoEcho => Code::NoEcho,
@@ -266,7 +272,9 @@ impl Reason {
             Self::Resource { .. } => Code::NotDeployed,
             Self::NoStack(_) | Self::StackNotDeployed | Self::Offline(_) => Code::NoStack,
             Self::WrongType { .. } | Self::Invalid { .. } | Self::Circular(_) => Code::InvalidExpression,
-            Self::Uncertain { .. } | Self::DoubtfulNumber | Self::DoubtfulText => Code::Uncertain,
+            Self::Uncertain { .. } | Self::DoubtfulNumber | Self::DoubtfulText | Self::LostCharacters(_) => {
+                Code::Uncertain
+            }
             Self::Unsupported(_) | Self::FromMacro(_) => Code::UnsupportedFunction,
             Self::DynamicReference | Self::ReferencesNotResolved | Self::SecretNotTaken { .. } => {
                 Code::DynamicReference
@@ -294,7 +302,9 @@ impl Reason {
     pub fn remedy(&self) -> Option<Remedy> {
         match self {
             Self::Parameter { problem, .. } => match problem {
-                ParameterProblem::NoValue | ParameterProblem::NoEcho => Some(Remedy::PassParameter),
+                ParameterProblem::NoValue | ParameterProblem::NoEcho | ParameterProblem::LostCharacters => {
+                    Some(Remedy::PassParameter)
+                }
                 ParameterProblem::DisplacedByDefault => Some(Remedy::LeaveOutParameter),
                 ParameterProblem::FromParent(cause) => cause.remedy(),
                 ParameterProblem::NoResolvedValue | ParameterProblem::OtherSsmName => Some(Remedy::DeployParameter),

@@ -7,7 +7,7 @@ use smol_str::format_smolstr;
 use super::{
     View, ViewKind,
     deployment::{self, MASK},
-    predicted, pseudo, secrecy,
+    lost_text, predicted, pseudo, secrecy,
 };
 use crate::{
     facts::{Facts, Query},
@@ -101,6 +101,9 @@ pub(super) fn deployed_output(view: &mut View<'_>, described: Query, stack: &str
 fn published(view: &mut View<'_>, kind: &str, name: &str, value: Text) -> Resolved<Marked> {
     if value.contains(MASK) {
         return Err(Reason::Masked(name.into()).into());
+    }
+    if lost_text::needs_restoring(view, &value) {
+        return Err(Reason::LostCharacters(format!("{kind} '{name}'")).into());
     }
     deployment::check_for_loss(view, kind, name, &value)?;
     Ok(Marked::plain(value).looked_up())

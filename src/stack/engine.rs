@@ -30,6 +30,9 @@ pub struct Leniencies {
     pub resolved_ssm_values: bool,
     /// A top-level parameter that is given its `Default` may only have been filled in, and not chosen.
     pub filled_in_defaults: bool,
+    /// Deployed text whose `?` may stand for another character is restored or refused, and not used with a warning.
+    /// A top-level parameter may be given such text.
+    pub restores_lost_text: bool,
     /// Some ARN and name formats apply to a physical id of any shape.
     pub formats_on_any_id: bool,
     /// `Fn::GetAtt` gives any property of a Cloud Control read.
@@ -62,6 +65,8 @@ pub struct Settings {
     /// Whether the facts come from a snapshot.
     pub is_replay: bool,
     pub leniencies: Leniencies,
+    /// The given top-level parameters that a user chose, so that no leniency need doubt them.
+    pub chosen_parameters: Vec<Text>,
     /// The stacks of the app, if the call is about one.
     pub app: Arc<[Member]>,
 }

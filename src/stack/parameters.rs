@@ -9,10 +9,12 @@ pub(super) use declaration::{Declaration, is_no_echo};
 use super::{
     Fallback, ParameterInput, View, ViewKind,
     deployment::{self, MASK},
+    lost_text,
     node::Node,
     predicted, secrecy,
 };
 use crate::{
+    compare::Likeness,
     facts::{Facts, NoAnswer},
     lang::Marked,
     report::{OriginSource, ParameterProblem, Reason, Resolved, Stop, catch_failure},
@@ -53,6 +55,7 @@ pub(super) fn parameter(view: &mut View<'_>, declaration: &Declaration) -> Resol
             None => resolved_ssm_value(view, name, ssm_name, input.is_some())?,
         }
     } else if let Some(text) = given_text {
+        let text = restore_if_kept(view, name, text)?;
         refuse_displacing_default(view, declaration, &text)?;
         view.note_source(OriginSource::Given);
         text
@@ -135,10 +138,27 @@ pub(super) fn given_value(view: &View<'_>, name: &Text, input: Option<&Parameter
     Err(failure(name, problem))
 }
 
+/// Whether the host program may have supplied a given value by itself. What a nested stack is passed is always chosen.
+fn may_be_filled_in(view: &View<'_>, name: &Text) -> bool {
+    view.stack().depth == 0 && !view.settings().chosen_parameters.contains(name)
+}
+
+/// The real text of a given value. `cdk deploy` keeps a parameter by giving what `DescribeStacks` shows of it.
+fn restore_if_kept(view: &mut View<'_>, name: &Text, given: Text) -> Resolved<Text> {
+    if lost_text::needs_restoring(view, &given) && may_be_filled_in(view, name) {
+        // The toolkit prefers the resolved value, even if the parameter is no longer SSM-typed.
+        let shown = [shown_field(view, name, Field::Value)?, shown_field(view, name, Field::ResolvedValue)?];
+        if shown.iter().flatten().any(|text| *text == given) {
+            return lost_text::parameter(view, name, &given);
+        }
+    }
+    Ok(given)
+}
+
 /// Fails if `given` is the `Default` and would replace another deployed value. `cdk watch` fills in every `Default`,
-/// and that cannot be told from a choice. What a nested stack is passed is always chosen.
+/// and that cannot be told from a choice.
 fn refuse_displacing_default(view: &mut View<'_>, declaration: &Declaration, given: &Text) -> Resolved<()> {
-    if !view.leniencies().filled_in_defaults || view.stack().depth > 0 {
+    if !view.leniencies().filled_in_defaults || !may_be_filled_in(view, &declaration.name) {
         return Ok(());
     }
     let name = &declaration.name;
@@ -150,8 +170,10 @@ fn refuse_displacing_default(view: &mut View<'_>, declaration: &Declaration, giv
     if declaration.no_echo {
         return Err(failure(name, ParameterProblem::NoEcho));
     }
+    let fits =
+        |deployed: &Text| Likeness::default().values(&declaration.value_of(deployed), &declaration.value_of(given));
     match deployed_field(view, name, Field::Value)? {
-        Some(deployed) if !is_given(&deployed) => Err(failure(name, ParameterProblem::DisplacedByDefault)),
+        Some(deployed) if !fits(&deployed) => Err(failure(name, ParameterProblem::DisplacedByDefault)),
         _ => Ok(()),
     }
 }
@@ -196,7 +218,7 @@ fn resolved_ssm_value(view: &mut View<'_>, name: &Text, ssm_name: Option<Text>, 
     match ssm_name {
         None => Ok(resolved),
         Some(given) if Some(&given) == deployed_name.as_ref() => Ok(resolved),
-        Some(given) if may_be_resolved && given == resolved => Ok(resolved),
+        Some(given) if may_be_resolved && Likeness::default().texts(&given, &resolved) => Ok(resolved),
         Some(_) => Err(failure(name, ParameterProblem::OtherSsmName)),
     }
 }
@@ -209,24 +231,39 @@ pub(super) fn guarded_deployed_value(view: &mut View<'_>, name: &Text) -> Resolv
     Ok(if deployed.value == Value::Null { None } else { Some(deployed) })
 }
 
+#[derive(Clone, Copy)]
 enum Field {
     Value,
     ResolvedValue,
 }
 
 fn deployed_field(view: &mut View<'_>, name: &Text, field: Field) -> Resolved<Option<Text>> {
+    let Some(text) = shown_field(view, name, field)? else { return Ok(None) };
+    if text == MASK {
+        return Err(failure(name, ParameterProblem::NoEcho));
+    }
+    if !lost_text::needs_restoring(view, &text) {
+        deployment::check_for_loss(view, "parameter", name, &text)?;
+        return Ok(Some(text));
+    }
+    Ok(Some(match field {
+        Field::Value => lost_text::parameter(view, name, &text)?,
+        Field::ResolvedValue => {
+            let ssm_name = shown_field(view, name, Field::Value)?.unwrap_or_default();
+            lost_text::resolved_parameter(view, name, ssm_name, &text)?
+        }
+    }))
+}
+
+/// The field as `DescribeStacks` shows it, which may be masked.
+fn shown_field(view: &mut View<'_>, name: &Text, field: Field) -> Resolved<Option<Text>> {
     let Some(stack) = deployment::deployed_name(view)? else { return Ok(None) };
     let reading = match field {
         Field::Value => view.parameter_value(stack, name)?,
         Field::ResolvedValue => view.resolved_parameter_value(stack, name)?,
     };
     match reading {
-        Ok(None) | Err(NoAnswer::Empty) => Ok(None),
-        Ok(Some(text)) if text == MASK => Err(failure(name, ParameterProblem::NoEcho)),
-        Ok(Some(text)) => {
-            deployment::check_for_loss(view, "parameter", name, &text)?;
-            Ok(Some(text))
-        }
-        Err(why) => Err(Reason::Lookup { api: "DescribeStacks", why }.into()),
+        Err(NoAnswer::Empty) => Ok(None),
+        reading => Ok(reading.map_err(Reason::lookup("DescribeStacks"))?),
     }
 }

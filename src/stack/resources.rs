@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     View, ViewKind,
     definitions::{self, declared_type, definition},
-    deployment, generated,
+    deployment, generated, lost_text,
     node::Node,
     parameters::{self, Declaration},
     predicted, pseudo, secrecy,
@@ -172,6 +172,7 @@ pub fn physical_id(view: &mut View<'_>, resource: &Resource) -> Resolved<Text> {
         .physical_id(resource.stack.clone(), &resource.logical_id)?
         .map_err(Reason::lookup("ListStackResources"))?
     {
+        Some(id) if lost_text::needs_restoring(view, &id) => lost_text::physical_id(view, &resource.logical_id, &id),
         Some(id) if !id.is_empty() => Ok(id),
         _ => Err(failure(&resource.logical_id, ResourceProblem::NotDeployed)),
     }

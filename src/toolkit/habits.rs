@@ -13,6 +13,8 @@ pub(super) fn settings(has_lookups: bool) -> Settings {
         resolved_ssm_values: true,
         // `cdk watch` gives every parameter its `Default`.
         filled_in_defaults: true,
+        // It has no warnings, and writes each value into a live resource.
+        restores_lost_text: true,
         // Its own evaluator checks neither the shape of a physical id nor the name of an attribute.
         formats_on_any_id: true,
         properties_as_attributes: true,

@@ -2,13 +2,19 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Refusal, habits, identifier, parts::cut, references::check_secret_references};
+use super::{
+    Refusal, blame, habits, identifier,
+    parts::{Part, cut},
+    references::check_secret_references,
+    refusal::Fault,
+    subjects::Subjects,
+};
 use crate::{
     driver::{Evaluating, Evaluation, Root, Session, Walk},
     error::Error,
     facts::{Fact, Facts, NoAnswer, Query},
     graph::{Cancellation, KnownFacts, TaskId},
-    lang::{Language, References},
+    lang::{Language, Outcome, References},
     place::Place,
     prepare::{LocalTemplate, expand_loops},
     report::{Reason, Resolved, Stop, catch_failure},
@@ -29,13 +35,15 @@ pub struct Props {
     pub place: Place,
     pub parameters: Value,
     pub unavailable_parameters: Value,
+    /// The given parameters that a user chose.
+    pub chosen_parameters: Vec<Text>,
     pub sharing: Sharing,
     pub resolves_references: bool,
 }
 
 /// What an evaluator shares with its nested evaluators.
-struct Family {
-    settings: Settings,
+pub(super) struct Family {
+    pub settings: Settings,
     place: Place,
     /// The answers that hold for as long as the evaluator lives. No failure that a later call should retry is here.
     known: Mutex<KnownFacts>,
@@ -44,12 +52,13 @@ struct Family {
 
 #[derive(Clone)]
 pub struct ToolkitStack {
-    stack: Arc<Stack>,
-    family: Arc<Family>,
+    pub(super) stack: Arc<Stack>,
+    pub(super) family: Arc<Family>,
     /// For a nested evaluator: its parent, and the `Parameters` property that this passes.
-    origin: Option<Arc<(Self, Value)>>,
+    pub(super) origin: Option<Arc<(Self, Value)>>,
     /// The memo of the answers that took no call, which is made when the first is asked for.
     warm: Arc<Mutex<Option<(Engine, StackId)>>>,
+    pub(super) subjects: Subjects,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -80,12 +89,22 @@ impl ToolkitStack {
         // The toolkit's own shared look-ups have their own limit.
         let concurrency = if matches!(props.sharing, Sharing::Toolkit) { usize::MAX } else { CONCURRENCY };
         let family = Family {
-            settings: Settings { resolves_references: props.resolves_references, ..settings },
+            settings: Settings {
+                resolves_references: props.resolves_references,
+                chosen_parameters: props.chosen_parameters,
+                ..settings
+            },
             place: props.place,
             known: Mutex::default(),
             store: Store::lasting(props.sharing, concurrency),
         };
-        Self { stack: Arc::new(stack), family: Arc::new(family), origin: None, warm: Arc::default() }
+        Self {
+            stack: Arc::new(stack),
+            family: Arc::new(family),
+            origin: None,
+            warm: Arc::default(),
+            subjects: Subjects::default(),
+        }
     }
 
     pub fn set_template(&mut self, template: GivenTemplate) {
@@ -93,8 +112,17 @@ impl ToolkitStack {
         self.warm = Arc::default();
     }
 
+    /// Notes that hotswap has asked for the name of a resource, as it does before it asks for that resource's values.
+    pub fn note_resource(&self, logical_id: Text) {
+        self.subjects.add(logical_id);
+    }
+
     /// The expression's value from what is known already, or `None` if that takes a call.
-    pub fn evaluate_now(&self, expression: &Value) -> Option<Result<Value, Refusal>> {
+    pub fn evaluate_now(&self, written: &Value) -> Option<Result<Value, Refusal>> {
+        let expression = match self.subjects.with_real_text(&self.stack.template.document, written) {
+            Ok(expression) => expression,
+            Err(fault) => return Some(Err(self.refusal(written, fault))),
+        };
         let mut warm = lock(&self.warm);
         let (engine, id) = warm.get_or_insert_with(|| {
             let mut engine = self.new_engine();
@@ -103,22 +131,39 @@ impl ToolkitStack {
         });
         engine.graph.start_afresh(Arc::clone(&lock(&self.family.known)));
         engine.graph.begin_job();
-        let result = strictly(&mut engine.view(*id), expression).and_then(|value| Ok(some_value(value)?));
+        let result = strictly(&mut engine.view(*id), &expression);
         if let Some(halt) = engine.graph.halt() {
             return Some(Err(Refusal::Error(halt.into())));
         }
         match result {
-            Ok(value) => Some(Ok(value)),
-            Err(Stop::Failed(reason)) => Some(Err(Refusal::Unresolved(reason))),
+            Ok(value) => Some(self.finish(&expression, value)),
+            Err(Stop::Failed(reason)) => Some(Err(self.refusal(&expression, reason.into()))),
             Err(Stop::Blocked) => None,
         }
     }
 
-    pub async fn evaluate(&self, api: Arc<dyn Api>, expression: &Value) -> Result<Value, Refusal> {
+    pub async fn evaluate(&self, api: Arc<dyn Api>, written: &Value) -> Result<Value, Refusal> {
+        let expression = self.subjects.with_real_text(&self.stack.template.document, written);
+        let expression = expression.map_err(|fault| self.refusal(written, fault))?;
         let mut parts = Vec::new();
-        let outline = cut(expression, &mut parts);
-        let values = self.solve_each(api, &parts, strictly).await?;
-        some_value(outline.fill(&mut values.into_iter())).map_err(Refusal::Unresolved)
+        let outline = cut(&expression, String::new(), &mut parts);
+        let evaluate_part = |view: &mut View<'_>, part: &Part| {
+            let value = strictly(view, &part.expression)?;
+            Ok(value.map_err(|fault| Fault { path: blame::joined(&part.path, &fault.path), ..fault }))
+        };
+        let values = self.solve_each(api, &parts, evaluate_part).await;
+        let values = values.map_err(|refusal| self.explained(&expression, refusal))?;
+        let values: Result<Vec<_>, Fault> = values.into_iter().collect();
+        self.finish(&expression, values.map(|values| outline.fill(&mut values.into_iter())))
+    }
+
+    /// The value as hotswap must send it, or the refusal.
+    fn finish(&self, expression: &Value, value: Result<Option<Value>, Fault>) -> Result<Value, Refusal> {
+        let no_value = || Reason::invalid("Ref", "the whole expression is AWS::NoValue, which is no value").into();
+        value
+            .and_then(|value| value.ok_or_else(no_value))
+            .and_then(|value| self.subjects.typed(&self.stack.template.document, expression, value))
+            .map_err(|fault| self.refusal(expression, fault))
     }
 
     /// Takes `template` as its own, and evaluates what stands at `path` in it.
@@ -145,10 +190,22 @@ impl ToolkitStack {
         physical_id: Text,
     ) -> Result<Text, Refusal> {
         let resource = Resource { stack: self.name(), logical_id, resource_type, is_imported: false };
-        match self.solve(api, |view| identifier::identifier(view, &resource, &physical_id)).await {
-            Err(Refusal::Error(error)) => Err(Refusal::failed_read(error)),
-            other => other,
-        }
+        let identifier = self.solve(api, |view| identifier::identifier(view, &resource, &physical_id)).await;
+        identifier.map_err(|refusal| match refusal {
+            Refusal::Error(error) => {
+                self.about_resource(&resource.logical_id, "identifier", Refusal::failed_read(error))
+            }
+            other => self.about_resource(&resource.logical_id, "identifier", other),
+        })
+    }
+
+    /// The physical id that stands in for a resource's computed name, or null if it is not deployed. Without the
+    /// listing, the name cannot be trusted, so hotswap has to fall back.
+    pub async fn deployed_name(&self, api: Arc<dyn Api>, logical_id: Text) -> Result<Value, Refusal> {
+        let physical_id =
+            |view: &mut View<'_>| Ok(view.physical_id(self.name(), &logical_id)?.unwrap_or_default().into());
+        let found = self.solve(api, physical_id).await;
+        found.map_err(|refusal| self.about_resource(&logical_id, "deployed name", refusal.falling_back_if_denied()))
     }
 
     /// Makes the calls that [`identifier`](Self::identifier) will need, before the physical id is known.
@@ -192,12 +249,13 @@ impl ToolkitStack {
             check_secret_references(view, parameters)?;
             Ok(stack::pass_all(view, parameters)?)
         };
-        let (passed, fallback) = self.solve(api, pass_all).await?;
+        let (passed, fallback) =
+            self.solve(api, pass_all).await.map_err(|refusal| self.explained(parameters, refusal))?;
         let named_inputs = parameters.entries().iter().filter_map(|(name, _)| passed.get(name));
         let other_input = if let Fallback::Input(input) = &fallback { Some(input) } else { None };
         for input in named_inputs.chain(other_input) {
             if let ParameterInput::BuiltFromUnavailable(reason) = input {
-                return Err(Refusal::Unresolved(reason.clone()));
+                return Err(self.refusal(parameters, reason.clone().into()));
             }
         }
         let mut inputs = Arc::unwrap_or_clone(passed.0);
@@ -211,7 +269,13 @@ impl ToolkitStack {
             ..Stack::clone(&self.stack)
         };
         let origin = Some(Arc::new((self.clone(), parameters.clone())));
-        Ok(Self { stack: Arc::new(stack), family: Arc::clone(&self.family), origin, warm: Arc::default() })
+        Ok(Self {
+            stack: Arc::new(stack),
+            family: Arc::clone(&self.family),
+            origin,
+            warm: Arc::default(),
+            subjects: Subjects::default(),
+        })
     }
 
     /// This evaluator as it would be if no secret were revealed, either to it or to its parents.
@@ -259,13 +323,16 @@ impl ToolkitStack {
             parameters: withholding.stack.parameters.clone().without(unavailable_parameters),
             ..Stack::clone(&withholding.stack)
         };
-        let engine = Engine::new(withholding.family.settings.clone(), false, Cancellation::default());
+        // A walk writes to no resource, and has warnings for text that may have lost characters.
+        let mut settings = withholding.family.settings.clone();
+        settings.leniencies.restores_lost_text = false;
+        let engine = Engine::new(settings, false, Cancellation::default());
         let root = Root { stack, overrides: Value::Null, nested: false };
         let walked = Walk::<Evaluating>::new(engine, vec![self.source(api, meter, store)], vec![root]).run().await?;
         Ok(walked.into_only_output()?)
     }
 
-    fn name(&self) -> Text {
+    pub(super) fn name(&self) -> Text {
         match &self.stack.name {
             StackName::Asked(name) => name.clone(),
             _ => Text::default(),
@@ -315,7 +382,7 @@ impl ToolkitStack {
         };
         self.learn(session.engine);
         ending?;
-        results.into_iter().flatten().collect::<Result<_, _>>().map_err(Refusal::Unresolved)
+        results.into_iter().flatten().collect::<Result<_, Reason>>().map_err(Refusal::from)
     }
 
     /// Keeps the answers that an engine got, so that later questions take no call.
@@ -339,14 +406,16 @@ fn failed_in_a_read(session: &Session<usize>) -> bool {
 }
 
 /// The value of an expression, or its first failure. `None` is `AWS::NoValue`.
-fn strictly(view: &mut View<'_>, expression: &Value) -> Resolved<Option<Value>> {
+fn strictly(view: &mut View<'_>, expression: &Value) -> Resolved<Result<Option<Value>, Fault>> {
     check_secret_references(view, expression)?;
     let expanded = expand_loops(view, expression)?;
     let language = Language::new(view).with_failed_loops(&expanded.failed_loops);
     let evaluated = language.with_references(References::Resolved).evaluate(&expanded.value)?;
-    Ok(evaluated.strictly()?.map(|marked| marked.value))
-}
-
-fn some_value(value: Option<Value>) -> Result<Value, Reason> {
-    value.ok_or_else(|| Reason::invalid("Ref", "the whole expression is AWS::NoValue, which is no value"))
+    Ok(match evaluated.outcome {
+        Outcome::Known(value) => Ok(Some(value)),
+        Outcome::NoValue => Ok(None),
+        Outcome::Residual(_, reports) => {
+            Err(Fault { reason: reports.first().reason.clone(), path: reports.first().path() })
+        }
+    })
 }

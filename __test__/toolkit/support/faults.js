@@ -36,6 +36,7 @@ const TEMPLATE = {
     Count: { Type: 'Number', Default: 3 },
     Items: { Type: 'CommaDelimitedList' },
     Image: { Type: 'AWS::SSM::Parameter::Value<String>', Default: '/images/latest' },
+    Drink: { Type: 'String', Default: 'café' },
     Masked: { Type: 'String', NoEcho: true },
     Hidden: { Type: 'String', NoEcho: true, Default: 'placeholder' },
   },
@@ -50,7 +51,7 @@ const TEMPLATE = {
 
 /** The props of an evaluator in that account. */
 function accountProps() {
-  const given = { Given: 'one,two', Empty: '', Items: 'a,b', Masked: '****' };
+  const given = { Given: 'one,two', Empty: '', Items: 'a,b', Drink: 'caf?', Masked: '****' };
   const deployed = {
     Usual: 'usual',
     Changed: 'chosen',
@@ -99,6 +100,7 @@ const FAULTS = [
   ['An SSM-typed parameter', { Ref: 'Image' }, '/images/latest', 'ami-1'],
   ['A list parameter', { Ref: 'Items' }, 'a,b', ['a', 'b']],
   ['A `Number` parameter', { Ref: 'Count' }, 3, '3'],
+  ['A kept parameter with a character outside ASCII', { Ref: 'Drink' }, 'caf?', 'café'],
   ['`AWS::URLSuffix` with a custom endpoint', { Ref: 'AWS::URLSuffix' }, 'localhost', 'amazonaws.com'],
   ['The ARN of a role with a `Path`', getAtt('Filed', 'Arn'), `${ROLES}/filed`, `${ROLES}/jobs/filed`],
   ['A resource whose condition is false', { Ref: 'Dropped' }, 'leftover', REFUSED],

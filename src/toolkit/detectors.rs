@@ -1,0 +1,29 @@
+//! What the toolkit's hotswap code does with each resource type, as far as the class must know.
+
+/// Hotswap evaluates these before it applies any change, and does not catch a refusal. For any other type it either
+/// catches the refusal, or meets it while it is applying changes.
+const REFUSAL_CANCELS_STACK: [&str; 6] = [
+    "AWS::CloudFormation::Stack",
+    "AWS::ECS::TaskDefinition",
+    "AWS::IAM::Policy",
+    "AWS::Lambda::Alias",
+    "AWS::Lambda::Function",
+    "Custom::CDKBucketDeployment",
+];
+
+/// An update of these takes every property, and hotswap copies those that it does not swap from `GetTemplate`.
+const RESENDS_DEPLOYED_PROPERTIES: [&str; 5] = [
+    "AWS::AppSync::ApiKey",
+    "AWS::AppSync::FunctionConfiguration",
+    "AWS::AppSync::GraphQLSchema",
+    "AWS::AppSync::Resolver",
+    "AWS::ECS::TaskDefinition",
+];
+
+pub(super) fn refusal_cancels_stack(resource_type: &str) -> bool {
+    REFUSAL_CANCELS_STACK.contains(&resource_type)
+}
+
+pub(super) fn resends_deployed_properties(resource_type: &str) -> bool {
+    RESENDS_DEPLOYED_PROPERTIES.contains(&resource_type)
+}
