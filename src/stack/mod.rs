@@ -16,6 +16,7 @@ mod engine;
 mod generated;
 mod inputs;
 mod live_variable;
+mod lost_text;
 mod nested;
 mod node;
 mod opening;
@@ -40,6 +41,7 @@ pub use inputs::{
     Fallback, GivenTemplate, Member, ParameterInput, Parameters, PlaceHint, Stack, StackName, StackSettings,
 };
 pub use live_variable::{LiveVariable, live_variable};
+pub use lost_text::may_have_lost_characters;
 pub use nested::child;
 pub use opening::{Obstacle, Opened, template_of};
 pub use passing::pass_all;
