@@ -105,6 +105,8 @@ export type DiffAction = "add" | "remove" | "update" | "replace" | "may-add" | "
 /** Stands for a value, or a part of one, that is not known or is a secret. */
 export interface UnknownValue {
 	$unknown: ReportCode;
+	/** The text, with a name for each part that is not known, such as `${Orders.Arn}/index/*`. A secret is `${secret}`. */
+	text?: string;
 }
 /** A value in a diff. Any part of it may be an {@link UnknownValue}. */
 export type DiffValue = Json | UnknownValue;
@@ -129,8 +131,14 @@ export interface ResourceDiff {
 	constructPath?: string;
 	/** It is empty for a resource that is added or removed. */
 	changes: ResourceChange[];
-	/** Whether its type holds data. */
+	/** The resolved properties of a resource that is added or removed, with secrets withheld. */
+	properties?: DiffValue;
+	/** Whether its type holds data. A nested stack does if a resource in it does. */
 	stateful: boolean;
+	/** What becomes of the data, if a `stateful` resource goes or is replaced. */
+	data?: "deleted" | "snapshot" | "retained";
+	/** What a `stateful` resource loses, or may, although it stays: the `policy` that kept its data, or a `replica`. */
+	loses?: ("policy" | "replica")[];
 	/** Whether a policy keeps the old resource when it is removed or replaced. */
 	retained: boolean;
 }
@@ -149,6 +157,25 @@ export interface Problem {
 	code: ProblemCode;
 	/** One sentence. It holds no secret. */
 	message: string;
+	/** The logical id of the resource that it is about, if there is one. In a nested stack, it reads `Child/Orders`. */
+	resource?: string;
+}
+/** Why something was not compared. A later release may add codes. */
+export type IncompleteCode = "MACRO" | "MISSING_CONTEXT" | "NOT_IN_SNAPSHOT" | "NOT_READABLE" | "NOT_SETTLED" | "TEMPLATE_MISSING";
+/** Something that a deployment could touch, and that was not compared. */
+export interface Incomplete {
+	code: IncompleteCode;
+	/** One sentence, which names the remedy. It holds no secret. */
+	message: string;
+	/** The logical id of the resource or the nested stack, unless it is about the whole stack. */
+	resource?: string;
+}
+/** A change to the stack itself. */
+export interface SettingChange {
+	/** `Tags.KEY`, `NotificationARNs` or `EnableTerminationProtection`. */
+	path: string;
+	before?: Json;
+	after?: Json;
 }
 /** What a deployment would do to one stack. It is plain JSON. */
 export interface StackDiff {
@@ -160,10 +187,14 @@ export interface StackDiff {
 	resources: Record<string, ResourceDiff>;
 	/** By name, only those that would change, or may. */
 	outputs: Record<string, OutputDiff>;
+	/** Only an assembly sets these. */
+	settings: SettingChange[];
 	problems: Problem[];
+	/** It is empty only if everything that the deployment could touch was compared, in the nested stacks too. */
+	incomplete: Incomplete[];
 	/** By logical id. Each has its own changes and problems. */
 	nestedStacks: Record<string, StackDiff>;
-	/** What may make the diff doubtful or incomplete, one sentence each. */
+	/** What may make the diff doubtful, one sentence each. */
 	warnings: string[];
 	stats: Stats;
 }
@@ -193,7 +224,7 @@ export interface CloudFormationClientLike {
 	}): Promise<unknown>;
 	getTemplate(input: {
 		StackName: string;
-		TemplateStage: "Processed";
+		TemplateStage: "Original" | "Processed";
 	}): Promise<unknown>;
 	listExports(input: {
 		NextToken?: string;
@@ -340,12 +371,14 @@ export interface CommonOptions {
 	/** Called as each call to AWS starts and finishes. What it throws is ignored. */
 	onProgress?: (progress: Progress) => void;
 }
-/** The options of `evaluateTemplate`. It needs `stackName`, `template` or `snapshot`. */
+/** The options of `evaluateTemplate`. It needs `stackName`, `template`, `templatePath` or `snapshot`. */
 export interface EvaluateTemplateOptions extends CommonOptions {
 	/** The name or ARN of the deployed stack. Left out, nothing is read from AWS. */
 	stackName?: string;
 	/** An object, or JSON or YAML text. It is never modified. Left out: the deployed template, as processed. */
 	template?: string | object;
+	/** A file, in place of `template`. The templates that its nested stacks name by a local path are read too. */
+	templatePath?: string;
 	/** Evaluate each nested stack too, into `nestedStacks`. */
 	nested?: boolean;
 }
@@ -366,7 +399,7 @@ export declare function evaluateTemplate(options: EvaluateTemplateOptions): Prom
  * @example
  * const { resources, problems } = await diffTemplate({ stackName: 'orders', template });
  *
- * @throws {@link CfnEvaluateError} if the input is bad or has a macro, or if the deployed stack cannot be read.
+ * @throws {@link CfnEvaluateError} if the input is bad, or if the deployed stack cannot be read.
  */
 export declare function diffTemplate(options: EvaluateTemplateOptions): Promise<DiffTemplateResult>;
 /**
@@ -421,13 +454,13 @@ export interface EvaluateEnvironmentResult {
 	snapshot?: Snapshot;
 }
 /**
- * The options of `evaluateApp` and `diffApp`. A key of `parameters`, `unavailableParameters`, `attributes`,
+ * The options of `evaluateApp`. A key of `parameters`, `unavailableParameters`, `attributes`,
  * `physicalIds` or `overrides` applies to each stack that has it; as `Stack:Key`, to that stack alone.
  */
 export interface EvaluateAppOptions extends CommonOptions {
 	/** The cloud assembly: a directory such as `cdk.out`, or what `Toolkit.synth()` gives. */
 	assembly: CloudAssemblyLike;
-	/** Glob patterns on hierarchical ids, such as `Prod/*`. Default: all stacks, stages included. */
+	/** Glob patterns on hierarchical ids, such as `Prod/*`, or a stack's name, or a tail of its id. Default: all stacks, stages included. */
 	stacks?: readonly string[];
 	/** Evaluate nested stacks, from their local templates. Default: true. */
 	nested?: boolean;
@@ -441,6 +474,11 @@ export interface EvaluateAppResult {
 	stats: Stats;
 	/** One for the whole app, if `record` was set. */
 	snapshot?: Snapshot;
+}
+/** The options of `diffApp`. */
+export interface DiffAppOptions extends EvaluateAppOptions {
+	/** Leave out the stacks that the selected ones depend on. Default: compare those too, as `cdk deploy` deploys them. */
+	exclusively?: boolean;
 }
 /** The options of `evaluateApp` or of `evaluateTemplate`, and a target. */
 export type EvaluateEnvironmentOptions = (EvaluateAppOptions | EvaluateTemplateOptions) & EnvironmentTarget;
@@ -461,9 +499,9 @@ export declare function evaluateApp(options: EvaluateAppOptions): Promise<Evalua
  * @example
  * const { stacks } = await diffApp({ assembly: 'cdk.out', stacks: ['Prod/*'] });
  *
- * @throws {@link CfnEvaluateError} if the input is bad or has a macro, or if a deployed stack cannot be read.
+ * @throws {@link CfnEvaluateError} if the input is bad, or if none of the stacks can be read.
  */
-export declare function diffApp(options: EvaluateAppOptions): Promise<DiffAppResult>;
+export declare function diffApp(options: DiffAppOptions): Promise<DiffAppResult>;
 /**
  * Gives the environment variables of a function, a container or a build project, with their dynamic references
  * resolved. It looks up only what they need. A secret is given only with `revealSecrets`.

@@ -9,6 +9,7 @@ use crate::LocalTemplate;
 /// An object of logical id to path, for each nested stack whose template is named by a local path.
 #[napi(catch_unwind)]
 pub fn nested_template_paths(env: &Env, text: String) -> napi::Result<PromiseRaw<'_, String>> {
+    let input_bytes = text.len();
     let work = async move { Ok(LocalTemplate::from_text(text).nested_paths()?) };
-    env.spawn_future(async move { Ok(off_the_workers(encode_caught(work)).await) })
+    env.spawn_future(async move { Ok(off_the_workers(input_bytes, encode_caught(work)).await) })
 }

@@ -92,6 +92,11 @@ pub static CORRECTIONS: &[(&str, &[Correction])] = &[
                 Yes,
                 "The reference says Replacement, and DynamoDB has no call that changes a key.",
             ),
+            any_change(
+                &["LocalSecondaryIndexes"],
+                Maybe,
+                "DynamoDB makes a local index only with its table, so a change replaces the table or fails.",
+            ),
         ],
     ),
     (
