@@ -31,7 +31,7 @@
 
 #![warn(missing_docs)]
 
-#[cfg(feature = "node")]
+#[allow(missing_docs, reason = "only `internals` exports any of it")]
 mod command;
 mod compare;
 mod diff;
@@ -82,6 +82,10 @@ pub use template::{Text, Value};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::stack::GivenTemplate;
+
+    pub mod command {
+        pub use crate::command::*;
+    }
 
     pub mod place {
         pub use crate::place::*;

@@ -1,7 +1,5 @@
 //! Finds the resource that a user means by a logical id or a construct path. It sees only a list of candidates.
 
-use indexmap::IndexSet;
-
 use crate::template::{Text, Value};
 
 /// An error lists this many of the resources that fit.
@@ -145,7 +143,7 @@ pub fn find_under<'a>(target: &str, candidates: &'a [Candidate]) -> Result<Vec<&
     let wanted = target.trim_matches('/');
     let fits = candidates.iter().filter_map(|candidate| Some((candidate.fit_from_above(wanted)?, candidate)));
     let best_fit = fits.clone().map(|((fit, _), _)| fit).min();
-    let (names, best): (IndexSet<String>, Vec<&Candidate>) =
+    let (names, best): (indexmap::IndexSet<String>, Vec<&Candidate>) =
         fits.filter(|((fit, _), _)| Some(*fit) == best_fit).map(|((_, name), candidate)| (name, candidate)).unzip();
     match names.len() {
         1 => Ok(best),
@@ -171,7 +169,6 @@ fn distinct_names(candidates: &[&Candidate]) -> Vec<String> {
 }
 
 /// The end of an error, which lists the candidates that are most like `target`.
-#[cfg(feature = "node")]
 pub fn describe_nearest_to(target: &str, candidates: &[Candidate]) -> String {
     describe_nearest(&distinct_names(&nearest(target, candidates)))
 }

@@ -152,13 +152,13 @@ fn the_budget_holds_for_all_the_nested_stacks_of_a_call() {
 fn the_budget_holds_for_all_the_stacks_of_an_app() {
     let stack = |name: &str| AppStack {
         id: name.into(),
-        environment: Environment::default(),
         request: StackRequest {
             name: Some(name.into()),
             template: Some(LocalTemplate::from_serialized(wide_template().to_string())),
             ..StackRequest::default()
         },
         is_selected: true,
+        ..AppStack::default()
     };
     let run = |names: &[&str]| {
         let stacks = names.iter().copied().map(stack).collect();

@@ -110,9 +110,9 @@ impl Call {
         }
         let app_stack = |stack: &Stack| AppStack {
             id: stack.name.as_str().into(),
-            environment: Environment::default(),
             request: self.request(stack, &stack.name),
             is_selected: stack.name == target.name,
+            ..AppStack::default()
         };
         let recorded = block_on(evaluate_app(source, self.app.stacks.iter().map(app_stack).collect(), &options))?;
         Ok((json!(recorded.result)[&target.name].take(), json!(recorded.snapshot)))

@@ -44,8 +44,12 @@ impl Account {
     }
 }
 
+/// When the stub's parameters were written, in milliseconds. A parameter with older versions was written two hours later.
+const WRITTEN: u64 = 1_767_222_000_000;
+const REWRITTEN: u64 = WRITTEN + 7_200_000;
+
 fn string(value: &str) -> Json {
-    json!({ "Type": "String", "Value": value })
+    json!({ "Type": "String", "Value": value, "Updated": WRITTEN })
 }
 
 #[test]
@@ -94,8 +98,10 @@ fn each_name_gets_its_own_answer_and_a_secure_string_no_value() {
     assert_eq!(
         account.ask(Query::SsmParameter, &["/size", "/size:1", "/size:9", arn, "/list", "/key", "/gone"]),
         json!([
-            string("new"), string("old"), {}, string("by arn"),
-            { "Type": "StringList", "Value": "a, b" }, { "Type": "SecureString" }, {},
+            { "Type": "String", "Value": "new", "Updated": REWRITTEN },
+            { "Type": "String", "Value": "old", "Updated": REWRITTEN }, {}, string("by arn"),
+            { "Type": "StringList", "Value": "a, b", "Updated": WRITTEN },
+            { "Type": "SecureString" }, {},
         ])
     );
     assert_eq!(account.calls("GetParameters"), 1);

@@ -12,13 +12,14 @@ function pinnedResource(resource) {
   };
 }
 
-/** A diff, with only the code of each problem, and only the kind and the name of each cause. */
-function pinnedDiff({ resources, outputs, problems, nestedStacks }) {
+/** A diff, with only the code of each problem and gap, and only the kind and the name of each cause. */
+function pinnedDiff({ resources, outputs, problems, incomplete, nestedStacks }) {
   const pinned = {
     resources: mapValues(resources, pinnedResource),
     outputs,
     problems: problems.map(({ code }) => code),
   };
+  if (incomplete.length > 0) pinned.incomplete = incomplete.map(({ code }) => code);
   if (Object.keys(nestedStacks).length > 0) pinned.nestedStacks = mapValues(nestedStacks, pinnedDiff);
   return pinned;
 }

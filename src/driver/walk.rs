@@ -26,7 +26,7 @@ use crate::{
     prepare::{apply_overrides, nested_stack_ids},
     report::Unanswered,
     source::Source,
-    stack::{self, Engine, GivenTemplate, Obstacle, Opened, Stack, View, predicted},
+    stack::{self, Engine, GivenTemplate, Obstacle, Stack, View, predicted},
     step::Step,
     template::{Text, Value},
 };
@@ -205,12 +205,7 @@ impl<W: Work> Walk<W> {
 
     fn open(&mut self, id: TaskId, index: usize) -> Result<(), Error> {
         let is_root = index < self.root_count;
-        let attempt = self.attempt(id, index, |view, progress| {
-            if progress.is_removed {
-                return Ok(Ok(Opened { root: Value::record([]), ..Opened::default() }));
-            }
-            stack::template_of(view)
-        });
+        let attempt = self.attempt(id, index, |view, _| stack::template_of(view));
         let Some((opened, progress)) = attempt else { return Ok(()) };
         let opened = match opened {
             Ok(opened) => opened,
@@ -280,9 +275,7 @@ impl<W: Work> Walk<W> {
         });
         let child = match attempt.map(|(found, _)| found) {
             Some(Found::Stack(stack)) => Child::Walked(self.start(Progress::new(stack))),
-            Some(Found::Removed(stack)) if W::IS_DIFF => {
-                Child::Walked(self.start(Progress { is_removed: true, ..Progress::new(stack) }))
-            }
+            Some(Found::Removed(stack)) if W::IS_DIFF => Child::Walked(self.start(Progress::new(stack))),
             Some(Found::NoTemplate(reason)) => Child::Skipped(reason),
             Some(Found::TooDeep) => {
                 return Err(Error::LimitExceeded(format!("Stacks are nested more than {} deep", limits::STACK_DEPTH)));

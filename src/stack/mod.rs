@@ -43,7 +43,7 @@ pub use inputs::{
 pub use live_variable::{LiveVariable, live_variable};
 pub use lost_text::may_have_lost_characters;
 pub use nested::child;
-pub use opening::{Obstacle, Opened, template_of};
+pub use opening::{Obstacle, template_of};
 pub use passing::pass_all;
 pub use properties::property;
 pub use reads::{build_identifier, listed_identifier};

@@ -47,6 +47,9 @@ impl Obstacle {
 pub type Opening = Result<Opened, Obstacle>;
 
 pub fn template_of(view: &mut View<'_>) -> Step<Opening> {
+    if is_removed(view)? {
+        return Ok(Ok(Opened { root: Value::record([]), ..Opened::default() }));
+    }
     if let Some(local) = &view.stack().local {
         return Ok(local.read().map(Opened::of).map_err(Obstacle::Error));
     }
@@ -54,6 +57,13 @@ pub fn template_of(view: &mut View<'_>) -> Step<Opening> {
         Ok(opening) => Arc::unwrap_or_clone(opening),
         Err(reason) => Err(Obstacle::Error(Error::InvalidOptions(reason.to_string()))),
     })
+}
+
+/// Whether this is a nested stack that the deployment would delete, which is to leave it with an empty template.
+fn is_removed(view: &mut View<'_>) -> Step<bool> {
+    let Some(parent) = view.stack().parent.clone().filter(|_| view.settings().predicts) else { return Ok(false) };
+    let change = catch_failure(predicted::change(&mut view.of(parent.stack, ViewKind::Predicted), &parent.logical_id))?;
+    Ok(change.is_ok_and(|change| change.presence == predicted::Presence::Removed))
 }
 
 /// A nested stack gets its template at once, since its parent may ask for an output before the walk comes to it.

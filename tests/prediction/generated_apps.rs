@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfn_evaluate::{AppStack, LocalTemplate, Options};
+use cfn_evaluate::{AppStack, LocalTemplate, Options, source::Request};
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::Value as Json;
 
@@ -97,7 +97,12 @@ proptest! {
         }
         let others = account.calls("GetCallerIdentity") + account.calls("ListExports");
         prop_assert!(others <= 2);
-        prop_assert_eq!(account.log.lock().unwrap().len() - others, 3 * app.all_stacks().len());
+        // A name from `Fn::GetStackOutput` may be out of date, so a nested stack that it names is described by that name.
+        let is_by_name = |request: &Request| {
+            matches!(request, Request::DescribeStacks { stack_name } if stack_name.contains("-Child") && !stack_name.starts_with("arn:"))
+        };
+        let calls = account.log.lock().unwrap().iter().filter(|(request, _)| !is_by_name(request)).count();
+        prop_assert_eq!(calls - others, 3 * app.all_stacks().len());
     }
 
     #[test]

@@ -7,7 +7,9 @@ use proptest::{prelude::*, sample::subsequence, test_runner::RngSeed};
 use serde_json::{Value as Json, json};
 
 use crate::{
-    assert_no_change, assert_only_less_certain, diff, entries, generated, predicting, replay,
+    assert_no_change, assert_only_less_certain, diff, entries, generated,
+    json::differences,
+    predicting, replay,
     support::{self, Account, evaluate, evaluate_with, value},
 };
 
@@ -100,7 +102,8 @@ proptest! {
         let shown = recorded.to_string();
         prop_assert!(!shown.contains("hidden"), "{shown}");
         if is_replayable(&parameters) {
-            prop_assert_eq!(diff(replay(&recorded), request(&given, &parameters)), recorded);
+            let replayed = diff(replay(&recorded), request(&given, &parameters));
+            prop_assert_eq!(differences("", &replayed, &recorded), [""; 0]);
         }
     }
 
@@ -127,8 +130,9 @@ fn a_snapshot_does_not_take_another_template_for_the_deployed_one() {
     let request = |name| request(&with_name(name), &Json::Null);
     let recorded = diff(source_with(&with_name("old"), &[]), request("old"));
     let replayed = diff(replay(&recorded), request("new"));
-    assert_eq!(replayed["result"]["resources"]["Named"]["action"], "may-replace");
-    assert!(replayed["result"]["warnings"].to_string().contains("snapshot"));
+    let gap = &replayed["result"]["incomplete"][0];
+    assert_eq!([&gap["code"], &gap["resource"]], ["NOT_IN_SNAPSHOT", "Named"]);
+    assert_eq!(replayed["result"]["resources"]["Named"], Json::Null, "nothing is guessed");
 }
 
 #[test]

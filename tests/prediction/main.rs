@@ -5,11 +5,16 @@
 #[path = "../support/apps.rs"]
 mod apps;
 mod between_stacks;
+mod gate;
 #[path = "../support/generated.rs"]
 mod generated;
 mod generated_apps;
 mod generated_templates;
 mod growth;
+#[allow(dead_code)]
+#[path = "../support/json.rs"]
+mod json;
+mod stores;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -52,7 +52,7 @@ pub fn pinned_reports(result: &Json) -> Json {
     items(&result["unresolved"]).iter().map(pin).collect()
 }
 
-/// A diff, with only the code of each problem, and only the kind and the name of each cause.
+/// A diff, with only the code of each problem and gap, and only the kind and the name of each cause.
 pub fn pinned_diff(diff: &Json) -> Json {
     let mut resources = diff["resources"].clone();
     for resource in resources.as_object_mut().into_iter().flat_map(|resources| resources.values_mut()) {
@@ -62,6 +62,9 @@ pub fn pinned_diff(diff: &Json) -> Json {
     }
     let problems: Json = items(&diff["problems"]).iter().map(|problem| problem["code"].clone()).collect();
     let mut pinned = json!({ "resources": resources, "outputs": diff["outputs"], "problems": problems });
+    if !items(&diff["incomplete"]).is_empty() {
+        pinned["incomplete"] = items(&diff["incomplete"]).iter().map(|gap| gap["code"].clone()).collect();
+    }
     for (logical_id, nested) in entries(&diff["nestedStacks"]) {
         pinned["nestedStacks"][logical_id] = pinned_diff(nested);
     }

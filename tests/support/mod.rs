@@ -14,8 +14,9 @@ use cfn_evaluate::{
 };
 use serde_json::{Value as Json, json};
 
-/// `data` is `{ stacks: { name: { template, status, parent, parameters, outputs, exports: { output: name },
-/// resources: { id: [type, physical id] } } }, reads: { identifier: properties }, exports }`.
+/// `data` is `{ stacks: { name: { template, processed, status, parent, parameters, resolved, outputs,
+/// exports: { output: name }, resources: { id: [type, physical id] } } }, reads: { identifier: properties }, exports,
+/// ssm }`. Each SSM parameter was written before any resource.
 #[derive(Default)]
 pub struct Account {
     pub data: Json,
@@ -67,16 +68,23 @@ impl Account {
                     "StackId": arn_of(place::stack_name(stack_name)),
                     "ParentId": stack["parent"].as_str().map(arn_of),
                     "StackStatus": stack.get("status").unwrap_or(&json!("UPDATE_COMPLETE")),
-                    "Parameters": entries(&stack["parameters"], |key, it| json!({ "ParameterKey": key, "ParameterValue": shown(key, it) })),
+                    "Parameters": entries(&stack["parameters"], |key, it| json!({ "ParameterKey": key, "ParameterValue": shown(key, it), "ResolvedValue": stack["resolved"][key] })),
                     "Outputs": entries(&stack["outputs"], |key, it| json!({ "OutputKey": key, "OutputValue": it, "ExportName": stack["exports"][key] })),
                 }] })
             }
             Request::ListStackResources { stack_name, .. } => {
-                let summary = |id: &String, it: &Json| json!({ "LogicalResourceId": id, "ResourceType": it[0], "PhysicalResourceId": it[1] });
+                let summary = |id: &String, it: &Json| json!({ "LogicalResourceId": id, "ResourceType": it[0], "PhysicalResourceId": it[1], "LastUpdatedTimestamp": 2 });
                 json!({ "StackResourceSummaries": entries(&self.stack(stack_name)?["resources"], summary) })
             }
             Request::GetTemplate { stack_name, .. } => {
-                json!({ "TemplateBody": self.stack(stack_name)?["template"].to_string() })
+                let stack = self.stack(stack_name)?;
+                let processed =
+                    stack.get("processed").filter(|_| json!(request)["input"]["TemplateStage"] == "Processed");
+                json!({ "TemplateBody": processed.unwrap_or(&stack["template"]).to_string() })
+            }
+            Request::GetParameters { names, .. } => {
+                let parameter = |name: &str| json!({ "Name": name, "Type": "String", "Value": self.data["ssm"][name], "LastModifiedDate": 1 });
+                json!({ "Parameters": names.iter().map(|name| parameter(name)).collect::<Json>() })
             }
             Request::ListExports { .. } => {
                 let mut exports = entries(&self.data["exports"], |name, value| json!({ "Name": name, "Value": value }));

@@ -111,7 +111,13 @@ fn compare(view: &mut View<'_>, logical_id: &Text, given: &Value, certainty: Cer
             finding.problems.push(type_problem(logical_id, old, new));
             changes.push(type_change(old, new));
         }
-        _ => name = names::use_of(view, logical_id, &change, action, given)?,
+        _ => match catch_failure(names::use_of(view, logical_id, &change, action, given))? {
+            Ok(name_use) => name = name_use,
+            // The change itself is known, and only whether its name clashes is not.
+            Err(reason) => {
+                finding.gaps.push(Gap::new(Subject::Resource(logical_id.clone()), Cause::of_failure(reason)))
+            }
+        },
     }
     let fate = data::fate(view, logical_id, &change, given, action)?;
     let delta = ResourceDelta {

@@ -21,8 +21,6 @@ pub(super) struct Progress<W> {
     pub(super) stack: StackId,
     pub(super) overrides: Value,
     pub(super) is_nested_too: bool,
-    /// Whether it is a nested stack that a deployment would delete.
-    pub(super) is_removed: bool,
     pub(super) standing: Option<Standing>,
     /// Why its template or its listing cannot be had.
     pub(super) refusal: Option<Unanswered>,
@@ -43,7 +41,6 @@ impl<W: Default> Progress<W> {
             stack,
             overrides: Value::Null,
             is_nested_too: true,
-            is_removed: false,
             standing: None,
             refusal: None,
             template: Value::Null,

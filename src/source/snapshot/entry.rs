@@ -11,7 +11,8 @@ use crate::{
     template::{Text, Value, json, number},
 };
 
-/// The answers to these queries hold only text, so a value of another type would be taken for an absent one.
+/// The answers to these queries hold text, but for the parts in `has_its_type`. A value of another type would be taken
+/// for an absent one.
 const QUERIES_OF_TEXT: [&str; 6] = ["ssm ", "stack ", "resources ", "outputs ", "export ", "listed "];
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -67,8 +68,14 @@ fn are_valid(query: &str, parts: &BTreeMap<String, Value>) -> bool {
         return parts.get("Names").is_some_and(is_list_of_text);
     }
     let must_be_text = QUERIES_OF_TEXT.iter().any(|start| query.starts_with(start));
-    let is_text = |(path, value): (&String, &Value)| {
-        matches!(value, Value::Null | Value::String(_)) || path == "NotificationARNs"
-    };
-    !parts.is_empty() && (!must_be_text || parts.iter().all(is_text))
+    !parts.is_empty() && (!must_be_text || parts.iter().all(|(path, value)| has_its_type(path, value)))
+}
+
+fn has_its_type(path: &str, value: &Value) -> bool {
+    match value {
+        Value::Null | Value::String(_) => true,
+        Value::Number(_) => path.rsplit('.').next() == Some("Updated"),
+        Value::Bool(_) => path == "EnableTerminationProtection" || path.contains(".$hasName."),
+        _ => path == "NotificationARNs" || path == "Tags",
+    }
 }

@@ -127,6 +127,9 @@ pub(super) fn keeps_member(view: &mut View<'_>, dotted: &str) -> Resolved<Option
     if !is_member {
         return Ok(None);
     }
+    if !baseline::is_original(view)? {
+        return Ok(Some(false));
+    }
     // An implicit API gets a new deployment from the events of any function.
     let follows_owner = declared.is_some() || resource_types::deciding_properties(member).is_some();
     Ok(Some(if follows_owner { keeps(&*change(view, &owner.into())?, member) } else { !is_updated(view)? }))

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     compare::{Shape, Side},
-    facts::Facts,
+    facts::{Facts, Query},
     lang::Marks,
     report::{Code, catch_failure},
     resource_types,
@@ -58,13 +58,23 @@ pub(super) fn with_shown_name(
         return Ok(definitions);
     }
 
-    let marks = if is_secret { Marks::SECRET } else { Marks::empty() };
-    let Some(mut shown) = view.off_the_record_if(marks, |view| shown_name(view, logical_id, resource_type))? else {
-        return Ok(definitions);
+    let is_same = |shown: &str, new_name: &str| {
+        if name.is_case_sensitive { shown == new_name } else { shown.eq_ignore_ascii_case(new_name) }
     };
-    if let Some(new_name) = new_name.filter(|text| !name.is_case_sensitive && text.eq_ignore_ascii_case(&shown)) {
-        shown = new_name.clone();
-    }
+    let shown = match new_name {
+        Some(new_name) if is_secret && !new_side.is_hidden => {
+            let verdict = has_name(view, logical_id, resource_type, new_name, is_same)?;
+            // A colon is in no new name, so that text stands for any other name.
+            verdict.map(|has_it| if has_it { new_name.clone() } else { ":".into() })
+        }
+        None if is_secret => None,
+        _ => {
+            let marks = if is_secret { Marks::SECRET } else { Marks::empty() };
+            let shown = view.off_the_record_if(marks, |view| shown_name(view, logical_id, resource_type))?;
+            shown.map(|shown| new_name.filter(|new_name| is_same(&shown, new_name)).cloned().unwrap_or(shown))
+        }
+    };
+    let Some(shown) = shown else { return Ok(definitions) };
     let shown = if is_secret { Marker::Hidden(&shown).into_value() } else { shown.into() };
     let with_name = |resource: &Value, value: &Value| {
         resource.with("Properties", &resource.get("Properties").unwrap_or(&Value::Null).with(name.property, value))
@@ -79,6 +89,25 @@ fn shown_name(view: &mut View<'_>, logical_id: &Text, resource_type: &str) -> St
     let Some(stack) = deployment::deployed_name(view)? else { return Ok(None) };
     let physical_id = view.physical_id(stack, logical_id)?.ok().flatten().filter(|id| !id.is_empty());
     Ok(physical_id.and_then(|id| resource_types::name_in_physical_id(resource_type, &id).map(Text::from)))
+}
+
+/// Whether a resource whose name is a secret has this name. A snapshot holds that verdict, and not the physical id.
+fn has_name(
+    view: &mut View<'_>,
+    logical_id: &Text,
+    resource_type: &str,
+    name: &str,
+    is_same: impl Fn(&str, &str) -> bool,
+) -> Step<Option<bool>> {
+    let Some(stack) = deployment::deployed_name(view)? else { return Ok(None) };
+    let path = [logical_id.as_str(), "$hasName", name];
+    let verdict = view.take(Query::Resources(stack), &path, |fact| {
+        let Ok(physical_id) = fact.at(&[logical_id, "PhysicalId"]) else { return fact.at(&path) };
+        let physical_id = physical_id.as_ref().and_then(Value::as_text).filter(|id| !id.is_empty());
+        let shown = physical_id.and_then(|id| resource_types::name_in_physical_id(resource_type, id));
+        Ok(shown.map(|shown| Value::Bool(is_same(shown, name))))
+    })?;
+    Ok(verdict.ok().flatten().map(|verdict| verdict == Value::Bool(true)))
 }
 
 /// The text that the deployment will read, if all that is unknown in `side` is `ssm` references that nothing writes.

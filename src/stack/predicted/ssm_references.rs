@@ -125,9 +125,12 @@ impl Search<'_> {
     fn mark_expression(&mut self, view: &mut View<'_>, expression: &Value) -> Step<Value> {
         let mut references = References::default();
         references.add_written(expression);
-        let reads_map = || lang::mentions(expression).iter().any(|mention| matches!(mention, Mention::Map(_)));
-        // Evaluating may cost a read, so it is done only where the text does not name the parameters.
-        if references.has_built || (self.has_mapped_references && reads_map()) {
+        let mentions = lang::mentions(expression);
+        let reads_map = mentions.iter().any(|mention| matches!(mention, Mention::Map(_)));
+        let is_hidden = references.has_built || (self.has_mapped_references && reads_map);
+        // An attribute may cost a read, which is not worth the warning that is all an untouched stack would get.
+        let reads_attribute = mentions.iter().any(|mention| matches!(mention, Mention::Attribute { .. }));
+        if is_hidden && (!reads_attribute || is_updated(view)?) {
             references.has_built = false;
             references.add_evaluated(&after(view, expression)?);
         }
