@@ -78,7 +78,15 @@ describe('an SSM parameter that one stack writes and another reads', () => {
   test('may change the reader if it changes', async () => {
     serveBoth();
     const { Fn } = (await diffWith('new')).resources;
-    expect([Fn.action, valuesIn(Fn)]).toEqual(['may-update', [['old', { $unknown: 'KNOWN_AFTER_DEPLOYMENT' }]]]);
+    const unknown = { $unknown: 'KNOWN_AFTER_DEPLOYMENT', text: '${Host}' };
+    expect([Fn.action, valuesIn(Fn)]).toEqual(['may-update', [['old', unknown]]]);
+  });
+
+  test("has the writer's new value if the writer is deployed first", async () => {
+    serveBoth();
+    const assembly = assemblyOf({ A: writer('new'), B: reader }, {}, { B: { dependencies: ['A'] } });
+    const { Fn } = (await diffApp({ assembly })).stacks.B.resources;
+    expect([Fn.action, valuesIn(Fn)]).toEqual(['update', [['old', 'new']]]);
   });
 
   test('is not missed before the first deployment', async () => {
@@ -123,12 +131,10 @@ describe('two stacks that each read what the other writes to SSM', () => {
     expect([A.resources, A.warnings, B.resources, B.warnings]).toEqual([{}, [], {}, []]);
   });
 
-  test('get a warning where a value changes through what it is built from', async () => {
+  test('may change where a value changes through what it is built from', async () => {
     const { A, B } = await diffWith('other');
-    expect([A.warnings, B.warnings]).toEqual([
-      [],
-      ["SSM parameter '/a' is taken as it is now, but A may change it first."],
-    ]);
+    expect([A.resources.Table.action, B.resources.Table.action]).toEqual(['replace', 'may-update']);
+    expect([A.warnings, B.warnings]).toEqual([[], []]);
   });
 });
 

@@ -18,8 +18,8 @@ function synthesize(define, context) {
   return app.synth();
 }
 
-/** The folder of an assembly with these templates by stack name, and these other files. */
-function assemblyOf(templates, otherFiles) {
+/** The folder of an assembly with these templates by stack name, and these other files. `more` adds to an artifact. */
+function assemblyOf(templates, otherFiles, more = {}) {
   const directory = mkdtempSync(join(folder, 'app-'));
   const files = { ...otherFiles };
   const artifacts = {};
@@ -27,7 +27,8 @@ function assemblyOf(templates, otherFiles) {
     const templateFile = `${name}.template.json`;
     const environment = `aws://${HOME.account}/${HOME.region}`;
     files[templateFile] = template;
-    artifacts[name] = { type: 'aws:cloudformation:stack', environment, properties: { templateFile } };
+    const properties = { templateFile, ...more[name]?.properties };
+    artifacts[name] = { type: 'aws:cloudformation:stack', environment, ...more[name], properties };
   }
   files['manifest.json'] = { version: '36.0.0', artifacts };
   for (const [name, content] of Object.entries(files)) writeFileSync(join(directory, name), JSON.stringify(content));

@@ -55,9 +55,12 @@ describe('the text', () => {
     expect(problems).toEqual([{ code: 'PARAMETER_INVALID', message: expect.stringContaining('in `parameters`.') }]);
   });
 
-  test('warns that an ssm reference may be read again only if the stack is deployed', async () => {
+  test('tells of an ssm reference that may be read again only if the stack is deployed', async () => {
     const reader = fn({ Description: '{{resolve:ssm:/note}}' });
-    expect((await diff(reader, { ...reader, ...topic })).stderr).toContain('ssm references of Fn again');
+    expect((await diff(reader, { ...reader, ...topic })).stdout).toContain('~ Fn (AWS::Lambda::Function) may change');
+    expect(await diff(reader, reader)).toEqual(
+      success(expect.stringMatching(/^Warning: .*references of Fn .*\nNo changes/)),
+    );
     expect(await commandOn({ Resources: reader }, '--diff')).toEqual(success(expect.stringContaining('+ Fn')));
   });
 
@@ -199,7 +202,9 @@ test('--format json prints the result, and --record a snapshot that gives it aga
     deployed: true,
     resources: { Table: expect.objectContaining({ action: 'replace', stateful: true, retained: false }) },
     outputs: {},
+    settings: [],
     problems: [],
+    incomplete: [],
     nestedStacks: {},
     warnings: [],
   });
@@ -227,6 +232,8 @@ test.each([
   ['--diff --strict', 'use --fail-on'],
   ['--diff --fail-on all', '--fail-on must be any or destructive'],
   ['--fail-on any', '--fail-on needs --diff'],
+  ['--accept Table', '--accept needs --diff'],
+  ['--diff --exclusively', '--exclusively needs --app'],
   ['--no-previous-parameters', 'needs --predict or --diff'],
   ['--allow NO_STACK', '--allow needs --strict'],
   ['--strict --allow NOSTACK', "'NOSTACK' is none"],

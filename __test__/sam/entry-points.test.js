@@ -1,6 +1,6 @@
 // What the cases cannot show of SAM and modules: the toolkit's class, a diff, and names that a given secret builds.
 const { diffTemplate, evaluateTemplate, evaluateTemplateBestEffort } = require('../..');
-const { failureOf, mockAccount } = require('../toolkit/support/account');
+const { mockAccount } = require('../toolkit/support/account');
 
 const ALIAS = 'arn:aws:lambda:eu-west-1:111122223333:function:worker:hunter2';
 
@@ -54,10 +54,10 @@ test('a logical id that a given secret builds is in no reason, origin or snapsho
   expect(JSON.stringify([found.snapshot, found.origins, missing.snapshot, missing.unresolved])).not.toContain('hunter');
 });
 
-test.each([
-  ['SAM', source('live')],
-  ['a module', { Resources: { Store: { Type: 'Acme::Data::Bucket::MODULE' } } }],
-])('a diff of a template with %s is refused', async (_, template) => {
-  const error = await failureOf(diffTemplate({ stackName: 'app', sdk: account().sdk, template }));
-  expect(error).toMatchObject({ code: 'INVALID_OPTIONS', message: expect.stringContaining('the expanded template') });
+test('a diff of a SAM source is complete, and one of a module that comes is not', async () => {
+  const diffOf = (template) => diffTemplate({ stackName: 'app', sdk: account().sdk, template });
+  const sam = await diffOf(source('live'));
+  expect([sam.resources.Worker.action, sam.incomplete]).toEqual(['add', []]);
+  const { incomplete } = await diffOf({ Resources: { Store: { Type: 'Acme::Data::Bucket::MODULE' } } });
+  expect(incomplete).toMatchObject([{ code: 'MACRO', resource: 'Store' }]);
 });

@@ -1,6 +1,6 @@
 import type { DiffTemplateResult, StackDiff } from '../types/diff';
 import type { CommonOptions, EvaluateTemplateOptions } from '../types/options';
-import { type PreparedStack, prepareStack } from './evaluate-template';
+import { type PreparedStack, withStack } from './evaluate-template';
 import type { CommandFlags } from './review';
 import { type DiffOutcome, runDiff } from './run';
 
@@ -15,7 +15,7 @@ export function runTemplateDiff(
 
 /** `entry.ts` has the public function, and its description. */
 export async function diffTemplate(options: EvaluateTemplateOptions): Promise<DiffTemplateResult> {
-  const { stacks, snapshot } = await runTemplateDiff(await prepareStack(options), options);
+  const { stacks, snapshot } = await withStack(options, (stack) => runTemplateDiff(stack, options));
   const result: DiffTemplateResult = stacks[''] as StackDiff;
   if (snapshot) result.snapshot = snapshot;
   return result;

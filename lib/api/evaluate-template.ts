@@ -32,19 +32,23 @@ export interface PreparedStack {
   files: string[];
 }
 
-export async function prepareStack(options: EvaluateTemplateOptions): Promise<PreparedStack> {
+/** With no file to read, `run` starts in this very turn, and so sees the template and `process.env` as they are now. */
+export async function withStack<Result>(
+  options: EvaluateTemplateOptions,
+  run: (stack: PreparedStack) => Promise<Result>,
+): Promise<Result> {
   const start = performance.now();
   checkOptions(options, RULES);
   const { stackName, nested, parameters, unavailableParameters, attributes, physicalIds, overrides } = options;
   const request = { stackName, nested, parameters, unavailableParameters, attributes, physicalIds, overrides };
   const { template: body, templatePath } = options;
   if (templatePath === undefined) {
-    return { start, request: { ...request, template: body === undefined ? undefined : { body } }, files: [] };
+    return run({ start, request: { ...request, template: body === undefined ? undefined : { body } }, files: [] });
   }
   if (body !== undefined) throw new InvalidOptionsError('Pass `template` or `templatePath`, not both');
   const { TemplateFiles }: typeof Files = require('./template-files');
   const files = new TemplateFiles(options.signal);
-  return { start, request: { ...request, template: await files.read(templatePath) }, files: files.paths };
+  return run({ start, request: { ...request, template: await files.read(templatePath) }, files: files.paths });
 }
 
 /** The outcome has one stack, whose id is empty. */
@@ -54,7 +58,7 @@ export function runTemplate(stack: PreparedStack, options: CommonOptions, comman
 
 /** `entry.ts` has the public function, and its description. */
 export async function evaluateTemplate(options: EvaluateTemplateOptions): Promise<EvaluateTemplateResult> {
-  const { stacks, snapshot } = await runTemplate(await prepareStack(options), options);
+  const { stacks, snapshot } = await withStack(options, (stack) => runTemplate(stack, options));
   const result: EvaluateTemplateResult = stacks[''] as StackEvaluation;
   if (snapshot) result.snapshot = snapshot;
   return result;

@@ -1,4 +1,4 @@
-import { type PreparedStack, prepareStack } from '../api/evaluate-template';
+import { type PreparedStack, withStack } from '../api/evaluate-template';
 import { invalidOption } from '../api/invalid-option';
 import type { CommandFlags } from '../api/review';
 import { type EnvironmentOutcome, runEnvironment } from '../api/run';
@@ -53,7 +53,7 @@ export async function evaluateEnvironment(options: EvaluateEnvironmentOptions): 
 
   const { stacks, snapshot } = isAboutApp(others)
     ? await runAppEnvironment(await loadAppEvaluation().prepareApp(others), others, { target, container })
-    : await runTemplateEnvironment(await prepareStack(others), others, { target, container });
+    : await withStack(others, (stack) => runTemplateEnvironment(stack, others, { target, container }));
   const result = stacks[''] as EvaluateEnvironmentResult;
   if (snapshot) result.snapshot = snapshot;
   return result;

@@ -1,6 +1,6 @@
 // From the command line to one call of the engine.
 import { runTemplateDiff } from '../api/diff-template';
-import { type PreparedStack, prepareStack, runTemplate } from '../api/evaluate-template';
+import { type PreparedStack, runTemplate, withStack } from '../api/evaluate-template';
 import type { CommandFlags, DiffReview, EnvironmentReview, Review } from '../api/review';
 import type { EnvironmentOutcome, Outcome } from '../api/run';
 import { loadAppDiff, loadAppEvaluation } from '../app/entry';
@@ -94,11 +94,10 @@ async function call<Stack, Verdict>(
     flags.template === STANDARD_INPUT ? { template: await readText(flags.template) } : { templatePath: flags.template };
   // A parameter may replace a table in a nested stack, which --fail-on must not miss.
   const nested = flags.nested || flags.diff;
-  const stack = await prepareStack({ ...options, ...template, stackName: positionals[0], nested });
-  if (flags.record !== undefined) checkRecordTarget(flags.record, stack.files);
-  const outcome = await withProgress((onProgress) =>
-    runners.template(stack, { ...options, ...withMfaPrompt(onProgress) }, command),
-  );
+  const outcome = await withStack({ ...options, ...template, stackName: positionals[0], nested }, (stack) => {
+    if (flags.record !== undefined) checkRecordTarget(flags.record, stack.files);
+    return withProgress((onProgress) => runners.template(stack, { ...options, ...withMfaPrompt(onProgress) }, command));
+  });
   return { ...outcome, review: outcome.review as Verdict, missingContext: [] };
 }
 

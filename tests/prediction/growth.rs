@@ -1,10 +1,10 @@
 //! Shapes whose diff could cost more than their size, in work or in depth.
 
-use cfn_evaluate::limits;
+use cfn_evaluate::{Options, limits};
 use serde_json::{Value as Json, json};
 
 use crate::{
-    diff, diff_of_app, entries, local, selected,
+    diff, diff_of_app, entries, evaluation_of_app, local, selected,
     support::{Account, arn_of, request},
 };
 
@@ -86,4 +86,48 @@ fn an_output_that_each_level_reads_twice_is_judged_once() {
     }
     let outcome = diff_of_app(Account::of(json!({ "stacks": stacks })).source(8), vec![selected("s0", template)]);
     assert_eq!(outcome["result"]["s0"]["outputs"]["O"]["action"], "update");
+}
+
+fn topic_named(name: Json) -> Json {
+    json!({ "Resources": { "Note": { "Type": TOPIC, "Properties": { "DisplayName": name } } } })
+}
+
+#[test]
+fn hundreds_of_stacks_may_import_one_export_from_outside() {
+    let template = topic_named(json!({ "Fn::ImportValue": "vpc" }));
+    let names: Vec<String> = (0..300).map(|index| format!("app{index}")).collect();
+    let mut data = json!({ "stacks": names.iter().map(|name| (name, deployed(&template))).collect::<Json>() });
+    data["stacks"]["network"] = json!({ "outputs": { "Vpc": "vpc-1" }, "exports": { "Vpc": "vpc" } });
+    let stacks = names.iter().map(|name| selected(name, local(&template))).collect();
+    let account = Account::of(data);
+    let result = evaluation_of_app(account.source(8), stacks, &Options::default())["result"].take();
+    assert_eq!(result["app299"]["template"], topic_named(json!("vpc-1")));
+    assert!(account.log.lock().unwrap().len() <= 3 * names.len());
+}
+
+/// The size of the diff of stacks that each pass on what the one before exports, where the first value changes.
+fn size_of_chain(length: usize) -> usize {
+    let template = |index: usize, first: &str| {
+        let value = if index == 0 { json!(first) } else { json!({ "Fn::ImportValue": format!("app{}", index - 1) }) };
+        let mut template = topic_named(value.clone());
+        template["Outputs"]["Out"] = json!({ "Value": value, "Export": { "Name": format!("app{index}") } });
+        template
+    };
+    let mut data = json!({});
+    let mut stacks = Vec::new();
+    for index in 0..length {
+        let name = format!("app{index}");
+        data["stacks"][&name] = deployed(&template(index, "old"));
+        data["stacks"][&name]["outputs"]["Out"] = json!("old");
+        data["stacks"][&name]["exports"]["Out"] = json!(name);
+        stacks.push(selected(&name, local(&template(index, "new"))));
+    }
+    let result = diff_of_app(Account::of(data).source(8), stacks)["result"].take();
+    assert_eq!(result[format!("app{}", length - 1)]["resources"]["Note"]["changes"][0]["after"], "new");
+    result.to_string().len()
+}
+
+#[test]
+fn the_diff_of_a_chain_of_stacks_grows_as_the_chain_does() {
+    assert!(size_of_chain(200) < 12 * size_of_chain(20));
 }

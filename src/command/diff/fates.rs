@@ -52,9 +52,10 @@ fn consequence(entry: &Entry<'_>) -> (Style, &'static str) {
     match resource.data {
         _ if resource.retained && is_removal => (Style::Yellow, " from the stack, but is retained"),
         _ if resource.retained => (Style::Yellow, ", and the old one is retained"),
-        None => (Style::Plain, ""),
         // The resources in a nested stack have lines of their own.
         Some(_) if entry.is_compared_stack => (Style::Red, ", with all that is in it"),
+        None if entry.is_compared_stack && is_removal => (Style::Plain, ", with all that is in it"),
+        None => (Style::Plain, ""),
         Some(Fate::Retained) => (Style::Yellow, ", and its data is retained"),
         Some(Fate::Snapshot) => (Style::Red, ", and only a snapshot of its data is kept"),
         Some(Fate::Deleted) if resource.action.is_certain() => (Style::Red, ", and its data is deleted"),
