@@ -10,7 +10,7 @@ use std::sync::Arc;
 use apps::{App, Choices, SECRET, Stack};
 use cfn_evaluate::{
     AppStack, Error, LocalTemplate, Options, StackRequest, evaluate_app, evaluate_template,
-    source::{Environment, Snapshot, Source},
+    source::{Snapshot, Source},
 };
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value as Json, json};

@@ -78,7 +78,7 @@ fn a_snapshot_holds_only_what_was_used() {
 fn a_newer_or_damaged_snapshot_says_so() {
     let spoilt = |from: &str, to: &str| VERSION_1.replacen(from, to, 1);
     for (text, wanted) in [
-        (spoilt("\"version\": 1", "\"version\": 2"), "upgrade cfn-evaluate"),
+        (spoilt("\"version\": 1", "\"version\": 3"), "upgrade cfn-evaluate"),
         (spoilt("\"version\": 1", "\"version\": 0"), "damaged"),
         (spoilt("\"facts\"", "\"fats\""), "damaged"),
         (spoilt("\"prod\"", "7"), "damaged"),

@@ -134,7 +134,7 @@ pub(super) async fn walk_app<W: Work, Run: Future<Output = Result<Walked<W>, Err
     let errors: Option<Vec<&Error>> = selected.iter().map(|(_, entrance)| entrance.error()).collect();
     let walked = walked.map_err(|error| errors.and_then(|errors| errors.first().copied().cloned()).unwrap_or(error))?;
 
-    let snapshot = options.record.then(|| snapshot_of(recordings, options));
+    let snapshot = options.record.then(|| snapshot_of(recordings));
     let mut result = IndexMap::new();
     for ((id, entrance), mut output) in selected.into_iter().zip(walked.into_outputs()) {
         let access_warnings = entrance.entered().into_iter().flat_map(|entered| &entered.warnings);
@@ -171,12 +171,9 @@ fn note_reads<W: Work>(walked: &Walked<W>, entrances: &[Arc<Entrance>], recordin
     });
 }
 
-fn snapshot_of(recordings: Recordings, options: &Options) -> Snapshot {
+fn snapshot_of(recordings: Recordings) -> Snapshot {
     let mut snapshot = Snapshot::new(None);
-    for (environment, (place, mut recording)) in recordings {
-        if options.reveal_secrets {
-            recording.note_revealed_secrets();
-        }
+    for (environment, (place, recording)) in recordings {
         snapshot.add(environment, Some(place), recording);
     }
     snapshot

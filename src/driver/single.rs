@@ -67,9 +67,6 @@ pub(super) async fn walk_one<W: Work, Run: Future<Output = Result<Walked<W>, Err
 
     let mut snapshot = None;
     if options.record {
-        if options.reveal_secrets {
-            recording.note_revealed_secrets();
-        }
         snapshot.insert(Snapshot::new(stack_name)).add(DEFAULT_ENVIRONMENT.to_owned(), None, recording);
     }
     Ok(Recorded { result: walked.into_only_output()?, snapshot })

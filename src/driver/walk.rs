@@ -312,10 +312,14 @@ impl<W: Work> Walk<W> {
     }
 }
 
-/// The denial of the stack's listing, if that was asked for. It leaves a nested stack out.
+/// The denial of the stack's listing, if its values needed that or it has no local template. That leaves a nested
+/// stack out.
 fn denied_listing(view: &mut View<'_>) -> Step<Option<NoAnswer>> {
     let Some(name) = stack::asked_name(view)? else { return Ok(None) };
-    let is_denied = matches!(view.peek(Query::Resources(name.clone())), Some(Fact::NoAnswer(NoAnswer::Refused(failure))) if failure.is_denial());
+    let listing = Query::Resources(name);
+    let is_needed = view.stack().local.is_none() || view.has_needed(listing.clone());
+    let is_denied =
+        matches!(view.peek(listing.clone()), Some(Fact::NoAnswer(NoAnswer::Refused(failure))) if failure.is_denial());
     // Reading the refusal puts it in a snapshot, so that a replay leaves the stack out too.
-    if is_denied { Ok(view.part(Query::Resources(name), &[])?.err()) } else { Ok(None) }
+    if is_needed && is_denied { Ok(view.part(listing, &[])?.err()) } else { Ok(None) }
 }

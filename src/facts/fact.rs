@@ -17,8 +17,8 @@ pub const UNREACHABLE: &str = "Unreachable";
 pub const SECURE_STRING: &str = "SecureString";
 /// The path at which a recording keeps a whole template.
 pub const TEMPLATE_BODY: &str = "Body";
-/// The path at which a recording says that it holds secrets.
-pub(super) const REVEALS_SECRETS: &str = "RevealSecrets";
+/// The path under which a snapshot vouches for values as no secrets.
+pub const OPEN: &str = "Open";
 
 /// Why a query has no answer. Asking again would not help.
 #[derive(Clone, Debug, PartialEq)]
@@ -113,11 +113,6 @@ pub type Used = Result<BTreeMap<String, Value>, NoAnswer>;
 pub struct Recording(pub BTreeMap<String, Used>);
 
 impl Recording {
-    /// Notes that no value was withheld, so that a replay takes none for open just because it is here.
-    pub fn note_revealed_secrets(&mut self) {
-        self.add(&Query::Recording, REVEALS_SECRETS, &Ok(Some(Value::Bool(true))));
-    }
-
     /// Notes that `part` was found at `dotted_path` in the answer to `query`, unless that reads a secret.
     pub fn add(&mut self, query: &Query, dotted_path: &str, part: &Part) {
         if query.reads_secret() {

@@ -5,7 +5,7 @@ mod query;
 mod readers;
 
 pub use fact::{
-    Fact, NoAnswer, Part, Recording, SECURE_STRING, STACK_NOT_FOUND, TEMPLATE_BODY, UNREACHABLE, Used, dotted,
+    Fact, NoAnswer, OPEN, Part, Recording, SECURE_STRING, STACK_NOT_FOUND, TEMPLATE_BODY, UNREACHABLE, Used, dotted,
 };
 pub use query::{Query, SecretVersion};
 pub use readers::{Facts, Reading, SsmParameter};

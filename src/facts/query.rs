@@ -90,7 +90,7 @@ pub enum Query {
     },
     /// `{ Partition, Region, Account }`, of the environment that a stack of an app goes to.
     Place,
-    /// `{ RevealSecrets }`, if that is how a snapshot was recorded. Only a snapshot answers it.
+    /// `{ Open }`, the values that are no secrets although nothing else in a snapshot shows that. Only a snapshot answers it.
     Recording,
 }
 

@@ -1,6 +1,6 @@
 //! Typed readers of facts. Only this file knows the paths inside an answer, which snapshots also hold.
 
-use super::{Fact, NoAnswer, Part, Query, SECURE_STRING, SecretVersion, fact::REVEALS_SECRETS};
+use super::{Fact, NoAnswer, Part, Query, SECURE_STRING, SecretVersion, fact::OPEN};
 use crate::{
     place::Place,
     step::Step,
@@ -249,9 +249,9 @@ pub trait Facts {
         Ok(part.ok().flatten().map(|answer| answer == Value::Bool(true)))
     }
 
-    /// Whether the snapshot that is replayed was recorded with its secrets revealed.
-    fn has_revealed_secrets(&mut self) -> Step<bool> {
-        Ok(self.part(Query::Recording, &[REVEALS_SECRETS])?.is_ok())
+    /// Whether a snapshot vouches that this entry of a stack's `section` holds no secret.
+    fn is_vouched_for(&mut self, stack: &str, section: &str, name: &str) -> Step<bool> {
+        Ok(self.part(Query::Recording, &[OPEN, stack, section, name])?.is_ok())
     }
 
     /// The outputs of the deployed template whose value is exactly `Resource.Attribute`.

@@ -35,19 +35,6 @@ pub fn derive<Wait>(
     Ok(None)
 }
 
-/// The attribute's value with no guard, for the types whose guards an older snapshot has no facts for. It is the value
-/// that such a snapshot gave.
-pub fn derive_for_older_snapshot(resource: &DeployedResource<'_>, attribute: &str) -> Option<Text> {
-    const ONCE_UNGUARDED: [&str; 3] =
-        ["AWS::CloudTrail::Trail", "AWS::Lambda::EventSourceMapping", "AWS::ServiceDiscovery::Service"];
-    let rule = rules_for(resource.resource_type, attribute)
-        .next()
-        .filter(|_| ONCE_UNGUARDED.contains(&resource.resource_type))?;
-    let captures = match_id(rule, resource.physical_id)?;
-    let mut variables = Variables::<()> { resource, captures, properties: &mut |_| Ok(Property::Unknown) };
-    variables.fill(rule.format).ok().map(Text::from)
-}
-
 /// The value of the first rule that applies to a resource that has no physical id yet.
 pub(super) fn fill_from_properties<Wait>(
     rules: &[Rule],

@@ -29,7 +29,7 @@ pub use catalog::catalog;
 pub use correction::{Condition, Correction};
 pub use corrections::CORRECTIONS;
 pub use data_policies::{replica_list, snapshot_by_default, takes_snapshots};
-pub use derive::{derive, derive_for_older_snapshot};
+pub use derive::derive;
 pub use identifier::{Identifier, identifier, identifier_is_physical_id, identifier_needs_properties};
 pub use names::{NAMINGS, UniqueName, name_in_physical_id, predicted_physical_id, unique_name};
 pub use new_ids::{MADE_UP_IDS, ref_holds_revision, replacement_gets_new_id};

@@ -1,6 +1,7 @@
 //! Recorded answers. `docs/snapshots.md` describes the format, which every later release must read.
 
 mod entry;
+mod migration;
 mod replay;
 
 use std::{collections::BTreeMap, fmt::Display, sync::Arc};
@@ -20,7 +21,7 @@ use crate::{
 };
 
 const FORMAT: &str = "cfn-evaluate-snapshot";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 /// The one environment of a snapshot that is not an app's.
 pub(crate) const DEFAULT_ENVIRONMENT: &str = "default";
 
@@ -79,7 +80,7 @@ impl Snapshot {
             return Err(Error::lacking("This is not a snapshot", Fix::RecordSnapshot));
         }
         match header.version {
-            Some(VERSION) => {}
+            Some(1..=VERSION) => {}
             Some(newer) if newer > VERSION => {
                 return Err(Error::InvalidOptions(format!(
                     "The snapshot has format version {newer}, and this release reads up to {VERSION}; upgrade cfn-evaluate"
@@ -90,7 +91,11 @@ impl Snapshot {
         // `Value` has its own limit, and nothing else here nests.
         let mut json = serde_json::Deserializer::from_str(text);
         json.disable_recursion_limit();
-        Self::deserialize(&mut json).map_err(damaged)
+        let mut snapshot = Self::deserialize(&mut json).map_err(damaged)?;
+        if snapshot.version == 1 {
+            snapshot.environments.values_mut().for_each(|section| migration::from_version_1(&mut section.facts));
+        }
+        Ok(Self { version: VERSION, ..snapshot })
     }
 
     /// The name by which the stack was asked for. A snapshot of an app has none.

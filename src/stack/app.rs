@@ -37,7 +37,7 @@ pub(super) fn exporter(view: &mut View<'_>, export: &Text) -> Resolved<Option<St
     match view.stack_id(Query::Export(export.clone()))? {
         Ok(Some(arn)) => own_stack(view, arn),
         Err(why @ NoAnswer::Refused(_)) => Err(Reason::Lookup { api: "ListExports", why }.into()),
-        // Either there is no such export, or an older snapshot or a mock does not say whose it is.
+        // Either there is no such export, or the source does not say whose it is.
         _ => Ok(None),
     }
 }
@@ -55,7 +55,7 @@ pub(super) fn owner_of_output(view: &mut View<'_>, output: &StackOutput) -> Reso
         Err(why @ NoAnswer::Refused(_)) if !why.is_refusal(STACK_NOT_FOUND) => {
             return Err(Reason::Lookup { api: "DescribeStacks", why }.into());
         }
-        // Either there is no such stack, or an older snapshot or a mock does not say which it is.
+        // Either there is no such stack, or the source does not say which it is.
         Err(_) => return Ok(None),
     };
     if is_same_source {

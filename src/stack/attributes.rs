@@ -10,7 +10,7 @@ use super::{
     reads, resources, secrecy,
 };
 use crate::{
-    facts::{Facts, NoAnswer, Query},
+    facts::{Facts, Query},
     lang::{Marked, Marks},
     report::{OriginSource, Reason, Resolved, Stop, catch_failure},
     resource_types::{self, DeployedResource, NESTED_STACK, Secrecy, TypeInfo},
@@ -171,9 +171,6 @@ pub(super) fn derived(
     let deployed = DeployedResource { resource_type, physical_id, place: place.as_deref() };
     let takes_any_id = view.leniencies().formats_on_any_id;
     let derived = resource_types::derive(&deployed, attribute, takes_any_id, &mut |name| properties.get(view, name))?;
-    if let (None, Some(Reason::Lookup { why: NoAnswer::NotRecorded, .. })) = (&derived, &properties.last_failure) {
-        return Ok(resource_types::derive_for_older_snapshot(&deployed, attribute).map(Marked::plain));
-    }
     Ok(derived.map(|text| Marked { value: text.into(), marks: properties.marks }))
 }
 

@@ -151,12 +151,6 @@ pub(super) fn given_template_stands_in(view: &mut View<'_>, stack: &Text, logica
     Ok(declared_type == Err(NoAnswer::Empty) && view.leniencies().given_counts_as_deployed)
 }
 
-/// Whether a snapshot that is replayed lacks this part of the deployed template.
-pub(super) fn is_not_recorded(view: &mut View<'_>, path: &[&str]) -> Step<bool> {
-    let read = catch_failure(as_read(view, path))?;
-    Ok(matches!(read, Err(Reason::Lookup { why: NoAnswer::NotRecorded, .. })))
-}
-
 /// The whole deployed template, for a stack of which it is the one that is evaluated. Unless the result shows it,
 /// it lacks the text of each secret's `Default`, which nothing uses and a snapshot would hold.
 pub(super) fn whole_deployed_template(view: &mut View<'_>, template: Query) -> Reading<Result<Template, Error>> {

@@ -11,7 +11,6 @@ use smol_str::format_smolstr;
 
 use super::{View, ViewKind, definitions, node::Node, resources};
 use crate::{
-    facts::NoAnswer,
     lang::{Input, Marked, Marks, Names},
     report::{OriginSource, Reason, Resolved, Stop, catch_failure},
     resource_types::{self, SERVERLESS_PREFIX, is_module},
@@ -156,8 +155,7 @@ pub(super) fn may_be_in_module(view: &mut View<'_>, name: &str) -> Resolved<bool
 pub(super) fn has_unknown_type(view: &mut View<'_>, name: &str) -> Resolved<bool> {
     match definitions::declared_type(view, name)? {
         Some(declared) => Ok(is_module(&declared)),
-        // An older recording did not look for modules.
-        None => Ok(catch_failure(may_be_in_module(view, name))?.unwrap_or(false)),
+        None => may_be_in_module(view, name),
     }
 }
 
@@ -208,13 +206,8 @@ fn renamed_layer(view: &mut View<'_>, name: &Text) -> Resolved<Option<Target>> {
     // The stack may still have it under its own id, from before it became a layer of SAM's.
     let shapes = vec![IdShape::Exact(name.clone()), IdShape::Hashed(name.clone())];
     let search = Search { name: name.clone(), resource_type: "AWS::Lambda::LayerVersion", shapes };
-    match catch_failure(search.run(view))? {
-        Ok(logical_id) if logical_id == *name => Ok(None),
-        Ok(logical_id) => Ok(Some(Target { logical_id, marks: Marks::empty() })),
-        // An older recording looked only under the layer's own id.
-        Err(Reason::Lookup { why: NoAnswer::NotRecorded, .. }) => Ok(None),
-        Err(reason) => Err(reason.into()),
-    }
+    let logical_id = search.run(view)?;
+    Ok((logical_id != *name).then_some(Target { logical_id, marks: Marks::empty() }))
 }
 
 /// A logical id may spell out a secret, such as the name of an alias, and a reason would quote it.

@@ -92,11 +92,11 @@ pub(super) fn parent(view: &mut View<'_>) -> Resolved<Option<Parent>> {
     }
 }
 
-/// The ARN of the parent of a stack that was named by itself. An older snapshot does not say, and counts as none.
+/// The ARN of the parent of a stack that was named by itself.
 pub(super) fn parent_arn(view: &mut View<'_>) -> Resolved<Option<Text>> {
     let Some(stack) = deployment::deployed_name(view)? else { return Ok(None) };
     match view.parent_id(stack)? {
-        Err(NoAnswer::NotRecorded | NoAnswer::Empty) => Ok(None),
+        Err(NoAnswer::Empty) => Ok(None),
         parent_id => Ok(parent_id.map_err(Reason::lookup("DescribeStacks"))?),
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub(super) use judge::judge;
 
-use super::{StackId, View, ViewKind, definitions, nested, node::Node};
+use super::{StackId, View, ViewKind, deployment, nested, node::Node};
 use crate::{
     facts::{Facts, NoAnswer, Query},
     lang::{Marked, Marks, StackOutput},
@@ -129,7 +129,7 @@ pub(super) fn guarded(
         Ok(true) => return Err(Reason::Secret(name.clone()).into()),
         Err(cause) => cause,
     };
-    if is_screened_replay(view)? && was_judged_when_recorded(&mut view.of(stack, ViewKind::Deployed), &subject)? {
+    if view.settings().is_replay && is_vouched_for(&mut view.of(stack, ViewKind::Deployed), &subject)? {
         match catch_failure(read(view))? {
             Ok(value) => return Ok(value),
             // The recording did look for the value, and this is why it found none.
@@ -154,21 +154,17 @@ fn revealed_off_the_record(
     Ok(view.off_the_record_if(marks, read)?.with(marks))
 }
 
-/// Whether the facts come from a recording that withheld secrets.
-fn is_screened_replay(view: &mut View<'_>) -> Step<bool> {
-    Ok(view.settings().is_replay && !view.has_revealed_secrets()?)
-}
-
-/// Whether the recording judged the subject. If it holds the value, it then found no secret, although an earlier
-/// release may have looked at fewer facts.
-fn was_judged_when_recorded(view: &mut View<'_>, subject: &Subject) -> Step<bool> {
-    Ok(match subject {
-        Subject::Property(logical_id, "Value") => {
-            !definitions::is_not_recorded(view, &["Resources", logical_id, "Properties", "Value"])?
-        }
-        Subject::Output(name) => !definitions::is_not_recorded(view, &["Outputs", name, "Value"])?,
-        // An older recording took these for open without looking at anything.
-        Subject::Property(..) | Subject::Parameter(_) => true,
-        Subject::Export(_) | Subject::StackOutput(_) => false,
-    })
+/// Whether the snapshot that is replayed says that the subject is no secret.
+fn is_vouched_for(view: &mut View<'_>, subject: &Subject) -> Step<bool> {
+    let (section, name) = match subject {
+        Subject::Property(logical_id, "Value") => ("Values", logical_id),
+        Subject::Property(logical_id, _) => ("Attributes", logical_id),
+        Subject::Output(name) => ("Outputs", name),
+        Subject::Parameter(name) => ("Parameters", name),
+        Subject::Export(_) | Subject::StackOutput(_) => return Ok(false),
+    };
+    match deployment::asked_name(view)? {
+        Some(stack) => view.is_vouched_for(&stack, section, name),
+        None => Ok(false),
+    }
 }

@@ -109,6 +109,11 @@ impl<'a> View<'a> {
         self.engine.graph.peek(self.stack().source, query)
     }
 
+    /// Whether any value so far has needed the answer to a query.
+    pub fn has_needed(&mut self, query: Query) -> bool {
+        self.engine.graph.is_read(self.stack().source, query)
+    }
+
     /// Notes where the value that is being worked out was found, for its origin.
     pub(super) fn note_source(&mut self, source: OriginSource) {
         self.engine.graph.note_source(source);

@@ -8,8 +8,9 @@ use serde_json::Value as Json;
 
 use crate::{
     apps::{App, Choices, SECRET, Stack},
-    assert_no_change, assert_only_less_certain, diff_of_app, entries, evaluation_of_app, local, predicting, replay,
-    selected,
+    assert_no_change, assert_only_less_certain, diff_of_app, entries, evaluation_of_app,
+    json::differences,
+    local, predicting, replay, selected,
     support::Account,
 };
 
@@ -31,6 +32,16 @@ fn versions(supply: &[u8], edits: Vec<u8>) -> (App, App) {
     let edited: Vec<String> = names.filter(|_| edits.one_in(3)).collect();
     let after = generate(supply, &edited);
     (before, after)
+}
+
+fn denied_calls(app: &App, denials: Vec<u8>) -> Vec<String> {
+    let mut calls = vec!["ListExports".to_owned(), "ListImports".to_owned(), "GetResource".to_owned()];
+    for stack in app.all_stacks().iter().filter(|stack| stack.name.contains("Child")) {
+        calls
+            .extend(["GetTemplate", "DescribeStacks", "ListStackResources"].map(|api| format!("{api} {}", stack.name)));
+    }
+    let mut denials = Choices(denials.into_iter());
+    vec![denials.among(&calls), denials.among(&calls)]
 }
 
 fn local_template(stack: &Stack) -> LocalTemplate {
@@ -145,19 +156,29 @@ proptest! {
     }
 
     #[test]
+    fn a_replay_gives_the_codes_of_its_recording(supply in choices(), edits in choices(), denials in choices()) {
+        let (before, after) = versions(&supply, edits);
+        let denied = denied_calls(&before, denials);
+        let source = || Arc::new(Account { data: before.account.clone(), denied: denied.clone(), ..Account::default() }).source(8);
+        for options in [Options { record: true, ..Options::default() }, predicting()] {
+            let recorded = evaluation_of_app(source(), stacks_of(&after), &options);
+            let replayed = evaluation_of_app(replay(&recorded), stacks_of(&after), &options);
+            prop_assert_eq!(differences("", &replayed["result"], &recorded["result"]), [""; 0]);
+        }
+        let recorded = diff_of_app(source(), stacks_of(&after));
+        let replayed = diff_of_app(replay(&recorded), stacks_of(&after));
+        prop_assert_eq!(differences("", &replayed["result"], &recorded["result"]), [""; 0]);
+    }
+
+    #[test]
     fn a_denial_only_makes_a_diff_less_certain(supply in choices(), edits in choices(), denials in choices()) {
         let (before, after) = versions(&supply, edits);
-        let mut calls = vec!["ListExports".to_owned(), "ListImports".to_owned(), "GetResource".to_owned()];
-        for stack in before.all_stacks().iter().filter(|stack| stack.name.contains("Child")) {
-            calls.extend(["GetTemplate", "DescribeStacks", "ListStackResources"].map(|api| format!("{api} {}", stack.name)));
-        }
-        let mut denials = Choices(denials.into_iter());
         let run = |denied| {
             let account = Arc::new(Account { data: before.account.clone(), denied, ..Account::default() });
             diff_of_app(account.source(8), stacks_of(&after))
         };
         let full = run(Vec::new());
-        let partial = run(vec![denials.among(&calls), denials.among(&calls)]);
+        let partial = run(denied_calls(&before, denials));
         for (name, diff) in entries(&full["result"]) {
             assert_only_less_certain(&partial["result"][name], diff);
         }

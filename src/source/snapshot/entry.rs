@@ -19,7 +19,7 @@ const QUERIES_OF_TEXT: [&str; 6] = ["ssm ", "stack ", "resources ", "outputs ", 
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Entry {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    values: BTreeMap<String, Value>,
+    pub(super) values: BTreeMap<String, Value>,
     /// As JSON text, the values whose numbers or order of keys JavaScript would change.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     exact: BTreeMap<String, String>,
@@ -46,6 +46,14 @@ impl Entry {
             Err(_) => entry.empty = true,
         }
         entry
+    }
+
+    pub(super) fn is_answered(&self) -> bool {
+        self.refused.is_none() && !self.empty
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &String> {
+        self.values.keys().chain(self.exact.keys())
     }
 
     pub(super) fn into_fact(self, query: &str) -> Result<Fact, Error> {

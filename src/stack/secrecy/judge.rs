@@ -264,7 +264,7 @@ fn judge_map(view: &mut View<'_>, name: Option<&str>) -> Verdict {
     {
         return Ok(verdict);
     }
-    // The template is a local one, or an older snapshot holds the map itself.
+    // The template is a local one, or a snapshot holds the map itself.
     Ok(as_read(view, &path)?.as_ref().is_some_and(may_hold_dynamic_reference))
 }
 
