@@ -317,7 +317,7 @@ impl<W: Work> Walk<W> {
 fn denied_listing(view: &mut View<'_>) -> Step<Option<NoAnswer>> {
     let Some(name) = stack::asked_name(view)? else { return Ok(None) };
     let listing = Query::Resources(name);
-    let is_needed = view.stack().local.is_none() || view.has_needed(listing.clone());
+    let is_needed = view.stack().local.is_none() || view.has_needed_listing();
     let is_denied =
         matches!(view.peek(listing.clone()), Some(Fact::NoAnswer(NoAnswer::Refused(failure))) if failure.is_denial());
     // Reading the refusal puts it in a snapshot, so that a replay leaves the stack out too.

@@ -115,7 +115,6 @@ impl<K: Key, V: Clone> Graph<K, V> {
     ) -> Step<Part> {
         let (query, fact) = self.fact(source, query)?;
         let part = take(fact);
-        self.store.note_read(query);
         self.note_read(query, path, || part.clone());
         Ok(part)
     }
@@ -142,12 +141,6 @@ impl<K: Key, V: Clone> Graph<K, V> {
     pub fn peek(&mut self, source: SourceId, query: Query) -> Option<&Fact> {
         let id = self.store.id_of(source, query);
         self.store.fact(id)
-    }
-
-    /// Whether anything has needed the answer to a query. Whether it was asked depends on which answers were quicker.
-    pub fn is_read(&mut self, source: SourceId, query: Query) -> bool {
-        let id = self.store.id_of(source, query);
-        self.store.slot(id).is_some_and(|slot| slot.is_read)
     }
 
     /// Whether a node has been worked out, and has a value. It leaves no edge.

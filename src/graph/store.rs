@@ -22,8 +22,6 @@ pub(super) struct Slot {
     pub(super) query: Query,
     pub(super) fact: Option<Fact>,
     is_asked: bool,
-    /// Whether a part of the answer was taken. A query that was only asked ahead of need has none taken.
-    pub(super) is_read: bool,
 }
 
 #[derive(Default)]
@@ -38,7 +36,7 @@ pub(super) struct Store {
 impl Store {
     pub(super) fn id_of(&mut self, source: SourceId, query: Query) -> QueryId {
         let id = *self.ids.entry((source, query)).or_insert_with_key(|(_, query)| {
-            self.slots.push(Slot { source, query: query.clone(), fact: None, is_asked: false, is_read: false });
+            self.slots.push(Slot { source, query: query.clone(), fact: None, is_asked: false });
             QueryId(self.slots.len() - 1)
         });
         if let Some(slot) = self.slots.get_mut(id.0)
@@ -63,12 +61,6 @@ impl Store {
         {
             slot.is_asked = true;
             self.to_start.push(id);
-        }
-    }
-
-    pub(super) fn note_read(&mut self, id: QueryId) {
-        if let Some(slot) = self.slots.get_mut(id.0) {
-            slot.is_read = true;
         }
     }
 

@@ -114,6 +114,8 @@ pub struct Engine {
     identities: HashMap<Identity, StackId>,
     /// The writes to SSM that were asked about by a stack that may be deployed before them or after.
     pub(super) unordered_writes: IndexSet<SsmWrite>,
+    /// The stacks whose own values have needed a listing. Who else asks for a listing depends on timing.
+    pub(super) listed: IndexSet<StackId>,
     /// Stands in if an id from another engine is ever used here.
     no_stack: Stack,
 }
@@ -128,6 +130,7 @@ impl Engine {
             stacks: Vec::new(),
             identities: HashMap::default(),
             unordered_writes: IndexSet::new(),
+            listed: IndexSet::new(),
             no_stack: Stack::default(),
         }
     }

@@ -109,9 +109,9 @@ impl<'a> View<'a> {
         self.engine.graph.peek(self.stack().source, query)
     }
 
-    /// Whether any value so far has needed the answer to a query.
-    pub fn has_needed(&mut self, query: Query) -> bool {
-        self.engine.graph.is_read(self.stack().source, query)
+    /// Whether any of this stack's values so far has needed a listing of resources.
+    pub fn has_needed_listing(&self) -> bool {
+        self.engine.listed.contains(&self.id)
     }
 
     /// Notes where the value that is being worked out was found, for its origin.
@@ -176,6 +176,9 @@ impl Names for View<'_> {
 
 impl Facts for View<'_> {
     fn take(&mut self, query: Query, path: &[&str], take: impl FnOnce(&Fact) -> Part) -> Step<Part> {
+        if matches!(query, Query::Resources(_)) {
+            self.engine.listed.insert(self.id);
+        }
         self.engine.graph.read(self.stack().source, query, path, take)
     }
 }
