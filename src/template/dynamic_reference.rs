@@ -4,6 +4,9 @@ use super::{Text, number, pinned_reference::split_pinned};
 
 /// An ARN of a secret has this many fields.
 const SECRET_ARN_FIELDS: usize = 7;
+/// What Secrets Manager takes in an id besides letters and digits, as its own `Invalid name` error lists them, and the
+/// colons of an ARN. `!` marks a secret that a service owns, such as `rds!cluster-...`.
+const SECRET_ID_SIGNS: &str = "-/_+=.@!:";
 
 /// A value that SSM or Secrets Manager holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,7 +91,8 @@ impl SecretField {
 
     /// `segments` are the key, the stage and the version id, each of which may be empty or left out.
     pub fn new(id: &str, segments: &[&str]) -> Option<Self> {
-        let is_id_character = |character: char| character.is_ascii_alphanumeric() || "/_+=.@-:".contains(character);
+        let is_id_character =
+            |character: char| character.is_ascii_alphanumeric() || SECRET_ID_SIGNS.contains(character);
         if id.is_empty() || !id.chars().all(is_id_character) || segments.len() > 3 {
             return None;
         }
