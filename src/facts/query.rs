@@ -74,6 +74,15 @@ pub enum Query {
         /// Its Cloud Control identifier.
         identifier: Text,
     },
+    /// The same, for a property that the service leaves out if the reader may not decrypt it. No snapshot holds it.
+    DecryptedRead {
+        /// Such as `AWS::Lambda::Function`.
+        resource_type: Text,
+        /// Its Cloud Control identifier.
+        identifier: Text,
+        /// The keys that lead to the property.
+        property: &'static [&'static str],
+    },
     /// `{ Identifier }`, of the listed resource that has `part` in its identifier.
     Listed {
         /// Such as `AWS::EC2::EIP`.
@@ -102,7 +111,7 @@ impl Query {
 
     /// Whether its answer is a secret by its very nature.
     pub fn reads_secret(&self) -> bool {
-        matches!(self, Self::DecryptedParameter { .. } | Self::Secret { .. })
+        matches!(self, Self::DecryptedParameter { .. } | Self::DecryptedRead { .. } | Self::Secret { .. })
     }
 
     /// The API that answers it.
@@ -117,7 +126,7 @@ impl Query {
             Self::Secret { .. } => "GetSecretValue",
             Self::Zones => "DescribeAvailabilityZones",
             Self::Schema(_) => "DescribeType",
-            Self::Read { .. } => "GetResource",
+            Self::Read { .. } | Self::DecryptedRead { .. } => "GetResource",
             Self::Listed { .. } => "ListResources",
             Self::LocalTemplate { .. } => "LocalTemplate",
             Self::Place => "GetCallerIdentity",
@@ -152,6 +161,9 @@ impl fmt::Display for Query {
             Self::Zones => f.write_str("zones"),
             Self::Schema(resource_type) => write!(f, "schema {resource_type}"),
             Self::Read { resource_type, identifier } => write!(f, "read {resource_type} {identifier}"),
+            Self::DecryptedRead { resource_type, identifier, .. } => {
+                write!(f, "decrypted read {resource_type} {identifier}")
+            }
             Self::Listed { resource_type, part } => write!(f, "listed {resource_type} {part}"),
             Self::LocalTemplate { logical_id, stack } => write!(f, "local {logical_id} {stack}"),
             Self::Place => f.write_str("place"),

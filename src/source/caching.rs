@@ -27,7 +27,7 @@ pub struct CachingSource {
     route: Route,
     /// `account/region`, if it is known with no call.
     pub(super) scope: Option<Text>,
-    /// The stack whose ARN gives the scope otherwise.
+    /// The top-level stack that the calls are made for. Its ARN gives the scope otherwise.
     home: Option<Text>,
 }
 
@@ -57,13 +57,10 @@ impl CachingSource {
         Self { route, scope: Some(place.scope()), ..self.clone() }
     }
 
-    /// This source with the caller's own credentials in place of its role, if those lead to the same account.
-    pub(super) async fn without_role(&self) -> Option<Self> {
-        self.route.role.as_ref()?;
-        let own_route = Route { region: self.route.region.clone(), role: None };
-        let caller = Self { route: own_route, ..self.clone() };
-        let own_place = caller.get(Request::GetCallerIdentity).await.ok()?.place_of("Arn")?;
-        (Some(own_place.scope()) == self.scope).then_some(caller)
+    /// This source, with no replies in common with other evaluations, whose readers may have been denied.
+    pub(super) fn unshared(mut self) -> Self {
+        self.store.sharing = Sharing::Nobody;
+        self
     }
 
     pub(super) fn role_arn(&self) -> Option<Text> {
@@ -92,7 +89,8 @@ impl CachingSource {
             role: detour.role.or_else(|| self.route.role.clone()),
         };
         let _permit = self.store.limit.acquire().await;
-        let outcome = self.meter.measure(request.api(&route), self.api.call(&request, &route)).await;
+        let outcome =
+            self.meter.measure(request.api(&route), self.home.as_ref(), self.api.call(&request, &route)).await;
         let reply = match outcome {
             Ok(reply) => reply,
             Err(failure) if refusal::means_no_importers(&request, &failure) => {
@@ -227,6 +225,10 @@ impl CachingSource {
             Query::Read { resource_type, identifier } => {
                 self.get_shared(Request::GetResource { type_name: resource_type, identifier }).await?.fact
             }
+            // A shared reply may be that of a reader who could not decrypt the property.
+            Query::DecryptedRead { resource_type, identifier, .. } => {
+                self.get(Request::GetResource { type_name: resource_type, identifier }).await?.fact
+            }
             Query::Outputs { stack, region: None, role: None } => {
                 self.get_shared(Request::DescribeStacks { stack_name: stack }).await?.fact
             }
@@ -247,8 +249,8 @@ impl CachingSource {
                 Fact::Answer(self.find(request_page, &part).await?)
             }
             Query::Importers(export) => self.importers(export).await?,
-            Query::SsmParameter(name) => self.plain_parameter(name).await?,
-            Query::DecryptedParameter { name, region } => self.decrypted_parameter(name, region).await?,
+            Query::SsmParameter(name) => self.parameter(&name, false, None).await?,
+            Query::DecryptedParameter { name, region } => self.parameter(&name, true, region).await?,
             Query::Secret { version, region } => self.secret(version, region).await?,
             Query::Zones => self.zones().await?,
             Query::Place => match self.get(Request::GetCallerIdentity).await?.place_of("Arn") {

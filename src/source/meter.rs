@@ -8,12 +8,16 @@ use std::{
 use serde::Serialize;
 
 use super::BoxFuture;
+use crate::{place, template::Text};
 
 /// A call has started or finished. This names no resource, since an identifier may be a secret.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Progress {
     /// Such as `GetResource`.
     pub api: &'static str,
+    /// The name of the top-level stack that the call is made for.
+    pub stack_name: Option<Text>,
     /// The calls that have started so far.
     pub started: usize,
     /// The calls that have finished so far.
@@ -48,7 +52,7 @@ impl Counts {
     }
 
     fn progress(&self, api: &'static str) -> Progress {
-        Progress { api, started: self.started_by_api.values().sum(), finished: self.finished }
+        Progress { api, stack_name: None, started: self.started_by_api.values().sum(), finished: self.finished }
     }
 }
 
@@ -63,12 +67,12 @@ impl Meter {
         self.counts().started_by_api.clone()
     }
 
-    pub(super) async fn measure<T>(&self, api: &'static str, call: impl Future<Output = T>) -> T {
+    pub(super) async fn measure<T>(&self, api: &'static str, stack: Option<&Text>, call: impl Future<Output = T>) -> T {
         let started = self.counts().start(api);
-        self.tell(started).await;
+        self.tell(started, stack).await;
         let result = call.await;
         let finished = self.counts().finish(api);
-        self.tell(finished).await;
+        self.tell(finished, stack).await;
         result
     }
 
@@ -76,9 +80,10 @@ impl Meter {
         self.counts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn tell(&self, progress: Progress) {
+    async fn tell(&self, progress: Progress, stack: Option<&Text>) {
         if let Some(observer) = &self.observer {
-            observer(progress).await;
+            let stack_name = stack.map(|stack| place::stack_name(stack).into());
+            observer(Progress { stack_name, ..progress }).await;
         }
     }
 }

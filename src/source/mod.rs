@@ -8,6 +8,7 @@ mod cache;
 mod caching;
 mod meter;
 mod page;
+mod readers;
 mod refusal;
 mod roles;
 pub(crate) mod snapshot;

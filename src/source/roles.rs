@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{CachingSource, Entered, Environment, Request, Role, Route};
+use super::{CachingSource, Entered, Environment, Request, Role, Route, readers::Readers};
 use crate::{
     error::{Error, Failure},
     facts::UNREACHABLE,
@@ -38,16 +38,20 @@ pub(super) async fn enter(
     environment: &Environment,
     stack: Option<&Text>,
 ) -> Result<Entered, Error> {
+    let caller = &stack.map_or_else(|| caller.clone(), |stack| caller.clone().around(stack.clone()));
     let own_route = Route { region: environment.region.clone(), role: None };
     let place = place_of(caller, environment, &own_route).await?;
 
     let mut passed_over = Vec::new();
-    for (title, role) in [("lookup role", &environment.lookup_role), ("deploy role", &environment.deploy_role)] {
-        let Some(role) = role else { continue };
-        let role = fill_placeholders(role, &place);
+    let mut roles = [("lookup role", &environment.lookup_role), ("deploy role", &environment.deploy_role)]
+        .into_iter()
+        .filter_map(|(title, role)| Some((title, fill_placeholders(role.as_ref()?, &place))));
+    while let Some((title, role)) = roles.next() {
         let arn = role.arn.clone();
         match try_role(caller, role, &place, stack).await? {
-            Trial::Works(source) => {
+            Trial::Works(first) => {
+                let next_in_line = roles.map(|(_, role)| route_of(role, &place)).chain([own_route]).collect();
+                let source = Readers { caller: caller.clone(), place: place.clone(), first, next_in_line };
                 let warnings = warnings(&format!("its {title}"), &passed_over);
                 return Ok(Entered { source: Arc::new(source), place, warnings });
             }
@@ -82,7 +86,7 @@ async fn identify_caller(caller: &CachingSource, own_route: &Route) -> Result<Pl
 }
 
 /// Finds where `route` leads. For a route with a role, this assumes the role.
-async fn identify(caller: &CachingSource, route: &Route) -> Result<Place, Arc<Failure>> {
+pub(super) async fn identify(caller: &CachingSource, route: &Route) -> Result<Place, Arc<Failure>> {
     let page = caller.get_by(route.clone(), Request::GetCallerIdentity).await?;
     page.place_of("Arn").ok_or_else(|| Failure::malformed("the reply names no account").into())
 }
@@ -96,8 +100,12 @@ fn fill_placeholders(role: &Role, place: &Place) -> Role {
     Role { arn: arn.into(), ..role.clone() }
 }
 
+fn route_of(role: Role, place: &Place) -> Route {
+    Route { region: Some(place.region.clone()), role: Some(role) }
+}
+
 async fn try_role(caller: &CachingSource, role: Role, place: &Place, stack: Option<&Text>) -> Result<Trial, Error> {
-    let route = Route { region: Some(place.region.clone()), role: Some(role) };
+    let route = route_of(role, place);
     match identify(caller, &route).await {
         Ok(reached) if reached.account == place.account => {}
         Ok(_) => return Ok(Trial::Fails(Obstacle::InOtherAccount)),

@@ -12,39 +12,11 @@ use crate::{
 type Found = Result<Fact, Arc<Failure>>;
 
 impl CachingSource {
-    pub(super) async fn plain_parameter(&self, name: Text) -> Found {
-        self.parameter(&name, false, None).await
-    }
-
-    pub(super) async fn decrypted_parameter(&self, name: Text, region: Option<Text>) -> Found {
-        let found = self.parameter(&name, true, region.clone()).await;
-        match self.caller_after_denial(&found).await {
-            Some(caller) => caller.parameter(&name, true, region).await,
-            None => found,
-        }
-    }
-
     pub(super) async fn secret(&self, version: SecretVersion, region: Option<Text>) -> Found {
-        let found = self.secret_as_is(&version, region.clone()).await;
-        match self.caller_after_denial(&found).await {
-            Some(caller) => caller.secret_as_is(&version, region).await,
-            None => found,
-        }
+        Ok(self.get_by(Route { region, role: None }, Request::GetSecretValue(version)).await?.fact)
     }
 
-    /// The CDK's lookup role may read no secret, and decrypt nothing. The caller may, if it is in the same account.
-    async fn caller_after_denial(&self, found: &Found) -> Option<Self> {
-        if !found.as_ref().is_err_and(|failure| failure.is_denial()) {
-            return None;
-        }
-        self.without_role().await
-    }
-
-    async fn secret_as_is(&self, version: &SecretVersion, region: Option<Text>) -> Found {
-        Ok(self.get_by(Route { region, role: None }, Request::GetSecretValue(version.clone())).await?.fact)
-    }
-
-    async fn parameter(&self, name: &Text, with_decryption: bool, region: Option<Text>) -> Found {
+    pub(super) async fn parameter(&self, name: &Text, with_decryption: bool, region: Option<Text>) -> Found {
         let detour = Route { region, role: None };
         let answer_in = |page: Page| page.value().get(name).cloned().map(Fact::Answer);
         if !self.api.has_get_parameters() {

@@ -9,6 +9,8 @@ use crate::{
 };
 
 const FUNCTION: &str = "AWS::Lambda::Function";
+/// Lambda leaves these out of a read if the reader may not decrypt them.
+const VARIABLES: &[&str] = &["Environment", "Variables"];
 
 pub enum LiveVariable {
     Set(Text),
@@ -32,12 +34,11 @@ pub fn live_variable(
     if !view.settings().reveal_secrets {
         return Err(Reason::Secret(name.clone()).into());
     }
-    let read = view.off_the_record_if(Marks::SECRET, |view| {
-        view.live_property(&FUNCTION.into(), &function_name, "Environment.Variables")
-    })?;
-    // Lambda leaves out the variables if the reader may not decrypt them.
-    let variables =
-        read.map_err(Reason::lookup("GetResource"))?.ok_or(Reason::Unreadable("its read has no variables"))?;
+    let query = Query::DecryptedRead { resource_type: FUNCTION.into(), identifier: function_name, property: VARIABLES };
+    let read = view.off_the_record_if(Marks::SECRET, |view| view.part(query, VARIABLES))?;
+    let variables = read
+        .map_err(Reason::lookup("GetResource"))?
+        .ok_or(Reason::Unreadable("its read has no variables, as happens without kms:Decrypt"))?;
     Ok(match variables.get(name) {
         Some(Value::String(text)) => LiveVariable::Set(text.clone()),
         Some(_) => LiveVariable::NotAsDeployed,
