@@ -19,6 +19,9 @@ function check(result, wanted) {
     expect(`${path}: ${JSON.stringify(at(result.template, path))}`).toBe(`${path}: ${JSON.stringify(value)}`);
   }
   for (const path of wanted.absent ?? []) expect(at(result.template, path)).toBeUndefined();
+  for (const [name, value] of Object.entries(wanted.variables ?? {})) {
+    expect([name, result.variables[name] ?? null]).toEqual([name, value]);
+  }
   const reports = (result.unresolved ?? []).map(({ path, intrinsic, code }) => ({ path, intrinsic, code }));
   expect(reports).toEqual(wanted.unresolved ?? []);
   if (result.problems || wanted.diff) expect(pinnedDiff(result)).toEqual(wanted.diff);

@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   toolkit: ['api', 'binding'],
   index: ['api', 'app', 'toolkit'],
   register: ['index'],
-  cli: ['api', 'app'],
+  cli: ['api', 'app', 'register'],
 };
 
 /** `path` starts at `lib/`, and has no extension. */

@@ -28,6 +28,8 @@ enum Fit {
     WholeConstruct,
     LogicalId,
     Tail,
+    /// It names the construct of an ECS service, whose resource the CDK calls `Service` and not `Resource`.
+    ServiceConstruct,
 }
 
 /// Why a target names no one resource.
@@ -84,6 +86,10 @@ impl Candidate {
             Some(Fit::LogicalId)
         } else if paths.into_iter().chain([self.construct()]).flatten().any(has_tail) {
             Some(Fit::Tail)
+        } else if let Some(service) = self.construct_path.as_deref().and_then(|path| path.strip_suffix("/Service"))
+            && (service == target || has_tail(service))
+        {
+            Some(Fit::ServiceConstruct)
         } else {
             None
         }
@@ -138,6 +144,18 @@ pub fn find<'a>(target: &str, candidates: &'a [Candidate]) -> Result<&'a Candida
         [] => Err(Miss::NoFit { target: target.into(), nearest: distinct_names(&nearest(wanted, candidates)) }),
         several => Err(Miss::SeveralFit { target: target.into(), names: distinct_names(several) }),
     }
+}
+
+/// Reads `TARGET` or `TARGET.REST`, and gives what `find` makes of the target, and the rest. Both parts may hold dots,
+/// as in `example.com/Db.Endpoint.Address`, so the longest target that fits anything is taken.
+pub fn find_before_dot<T>(text: &str, find: impl Fn(&str) -> Result<T, Miss>) -> Result<(T, Option<&str>), Miss> {
+    let mut outcome = find(text).map(|found| (found, None));
+    for (dot, _) in text.rmatch_indices('.') {
+        if let (Err(Miss::NoFit { .. }), Some((target, rest))) = (&outcome, text.split_at_checked(dot)) {
+            outcome = find(target).map(|found| (found, rest.strip_prefix('.')));
+        }
+    }
+    outcome
 }
 
 /// The candidate that `target` names, or all that are under the one construct that it names.

@@ -24,6 +24,7 @@ use support::{
 const EXPECTATIONS: &[&str] = &[
     "values",
     "absent",
+    "variables",
     "unresolved",
     "diff",
     "result",
@@ -81,6 +82,9 @@ fn value_problems(result: &Json, wanted: &Json) -> Vec<String> {
         if let Some(got) = at(&result["template"], path) {
             problems.push(mismatch(path, got, "nothing"));
         }
+    }
+    for (name, value) in entries(&wanted["variables"]) {
+        problems.extend(differences(name, &result["variables"][name], value));
     }
     let wanted_reports = json!(items(&wanted["unresolved"]));
     if pinned_reports(result) != wanted_reports {

@@ -1,5 +1,5 @@
 // Who reads a stack of an app: its lookup role, or else its deploy role, or else the caller.
-const { evaluateApp } = require('../..');
+const { evaluateApp, evaluateEnvironment, SharedLookups } = require('../..');
 const { completeAccount } = require('../support/aws-stub');
 const { withStub } = require('../support/with-stub');
 const { ACCOUNT, cdk, HOME, output, outputsOf, resource, synthesize } = require('./synthesize');
@@ -25,6 +25,9 @@ function appWith(synthesizerOptions, names = ['Shop']) {
 }
 const plainApp = appWith({});
 
+const sendWithRoleAsKey = (response, { body }, { input }) =>
+  response.end(body.replace(/ROLE\d+/, input.RoleArn?.split('/')[1]));
+
 /** Each role has its name for a key, and every value is the key of whoever reads it. */
 function serve({ fault, callerAccount = ACCOUNT } = {}) {
   const account = ({ key }) => {
@@ -32,8 +35,7 @@ function serve({ fault, callerAccount = ACCOUNT } = {}) {
     const accountId = key === 'test' ? callerAccount : ACCOUNT;
     return completeAccount({ accountId, stacks: { Shop: stack, Other: stack }, exports: { Reader: key } });
   };
-  const send = (response, { body }, { input }) => response.end(body.replace(/ROLE\d+/, input.RoleArn?.split('/')[1]));
-  return aws.serve(account, undefined, { fault, send });
+  return aws.serve(account, undefined, { fault, send: sendWithRoleAsKey });
 }
 
 const refusing =
@@ -85,7 +87,83 @@ test("each stack has its own reader, and none gets the other's denial", async ()
   serve({ fault });
   const { Shop, Other } = (await evaluate(appWith({}, ['Other', 'Shop']))).stacks;
   expect(outputsOf(Shop)).toEqual(readBy('LOOKUP'));
-  expect(outputsOf(Other)).toEqual({ Reader: 'DEPLOY', Importer: { 'Fn::ImportValue': 'Reader' } });
+  expect(outputsOf(Other)).toEqual({ Reader: 'DEPLOY', Importer: 'test' });
+});
+
+describe('a call that the reader is denied', () => {
+  const notListing =
+    (...keys) =>
+    (action, _, call) =>
+      action === 'ListStackResources' && keys.includes(call.key) ? 'AccessDenied' : undefined;
+
+  test.each([
+    [['LOOKUP'], 'DEPLOY'],
+    [['LOOKUP', 'DEPLOY'], 'test'],
+  ])('as %j are, is made by %s, and no other call is', async (denied, key) => {
+    const { calls } = serve({ fault: notListing(...denied) });
+    const { stacks, snapshot } = await evaluateApp({ assembly: plainApp, record: true });
+    expect([outputsOf(stacks.Shop), stacks.Shop.warnings]).toEqual([{ Reader: key, Importer: 'LOOKUP' }, []]);
+    expect(calls).toMatchObject({ AssumeRole: 2, DescribeStacks: 1, ListStackResources: denied.length + 1 });
+    expect((await evaluateApp({ assembly: plainApp, snapshot })).stacks.Shop.template).toEqual(stacks.Shop.template);
+  });
+
+  test.each([
+    ['the deploy role cannot be assumed', DEPLOY, 'LOOKUP'],
+    ['the deploy role reads the stack, as an older bootstrap has it', LOOKUP, 'DEPLOY'],
+  ])('goes to the caller if %s', async (_, refused, reader) => {
+    serve({ fault: (...call) => refusing('AccessDenied', refused)(...call) ?? notListing(reader)(...call) });
+    expect(outputsOf((await evaluate()).stacks.Shop)).toEqual({ Reader: 'test', Importer: reader });
+  });
+
+  test('never goes to a caller in another account', async () => {
+    const { calls } = serve({ fault: notListing('LOOKUP', 'DEPLOY'), callerAccount: ELSEWHERE });
+    await expect(evaluate()).rejects.toMatchObject({ code: 'AWS_ERROR', cause: { name: 'AccessDenied' } });
+    expect(calls.ListStackResources).toBe(2);
+  });
+});
+
+describe("a function's variables, which the roles may not decrypt", () => {
+  const FUNCTION = 'AWS::Lambda::Function';
+  const assembly = synthesize((app) => {
+    const synthesizer = new cdk.DefaultStackSynthesizer({ lookupRoleArn: LOOKUP, deployRoleArn: DEPLOY });
+    const stack = new cdk.Stack(app, 'Shop', { env: HOME, synthesizer });
+    const URL = resource(stack, 'Seed', 'Custom::Seed').getAtt('Url');
+    resource(stack, 'Fn', FUNCTION, { Environment: { Variables: { URL } } });
+  });
+  const resources = { Seed: { type: 'Custom::Seed', physicalId: 'seed' }, Fn: { type: FUNCTION, physicalId: 'f' } };
+
+  function environmentIf(decrypter, options) {
+    const account = ({ key }) => {
+      const f = key === decrypter ? { Environment: { Variables: { URL: 'hunter2' } } } : { FunctionName: 'f' };
+      const stacks = { Shop: { template: assembly.stacks[0].template, resources } };
+      return completeAccount({ stacks, cloudControl: { [FUNCTION]: { f } } });
+    };
+    aws.serve(account, undefined, { send: sendWithRoleAsKey });
+    return evaluateEnvironment({ assembly, target: 'Fn', revealSecrets: true, record: true, ...options });
+  }
+
+  test.each([
+    ['alone', undefined],
+    ['with shared look-ups', new SharedLookups()],
+  ])('are read by the caller, %s', async (_, lookups) => {
+    const { variables, snapshot } = await environmentIf('test', { lookups });
+    expect(variables.URL).toBe('hunter2');
+    expect(JSON.stringify(snapshot)).not.toContain('hunter2');
+  });
+
+  test('are reported, with the permission, if nobody may', async () => {
+    const { unresolved } = await environmentIf('nobody');
+    expect(unresolved).toMatchObject([{ name: 'URL', reason: expect.stringContaining('kms:Decrypt') }]);
+  });
+});
+
+test('progress names the stack that each call is made for', async () => {
+  serve();
+  const events = [];
+  await evaluateApp({ assembly: appWith({}, ['Other', 'Shop']), onProgress: (event) => events.push(event) });
+  const namesOf = (wanted) => new Set(wanted.map(({ stackName }) => stackName));
+  expect(namesOf(events)).toEqual(new Set(['Other', 'Shop']));
+  expect(namesOf(events.filter(({ api }) => api === 'DescribeStacks'))).toEqual(new Set(['Other', 'Shop']));
 });
 
 describe('with no way into the account', () => {

@@ -190,7 +190,7 @@ describe('onProgress', () => {
     await evaluate({ onProgress: (event) => events.push(event) });
     expect(events.map((it) => it.api).sort()).toEqual([...APIS, ...APIS].sort());
     expect(events.map((it) => it.started + it.finished)).toEqual(range(18).map((i) => i + 1));
-    expect(events.at(-1)).toMatchObject({ started: 9, finished: 9 });
+    expect(events.at(-1)).toMatchObject({ stackName: 'app', started: 9, finished: 9 });
   });
 
   test.each([

@@ -4,7 +4,7 @@ const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { API_TOKEN, PLATFORM_PARAMETERS, synthesize } = require('../../scripts/lib/emulator.cjs');
 const { CLIS, TOOLKIT_LIBS } = require('../toolkit/support/versions');
-const { throughCli, throughToolkitLib } = require('./support/drivers');
+const { throughCli, throughCommand, throughToolkitLib } = require('./support/drivers');
 const { readLive } = require('./support/live');
 const { SET_UP_TIMEOUT_MS, withEmulator } = require('./support/with-emulator');
 
@@ -20,7 +20,7 @@ const DRIVERS = {
   'the oldest toolkit-lib': throughToolkitLib(TOOLKIT_LIBS.oldest),
   'the newest toolkit-lib': throughToolkitLib(TOOLKIT_LIBS.newest),
   'the oldest CLI': throughCli(CLIS.oldest),
-  'the newest CLI': throughCli(CLIS.newest),
+  'the newest CLI, with --cdk': throughCommand,
 };
 
 let directory;

@@ -5,7 +5,7 @@ const dotenv = require('dotenv');
 const { asDotenv } = require('../../dist/cli/dotenv');
 const { commandOn, failure, posixTest, success } = require('../cli/command');
 const { withScratch } = require('../support/scratch');
-const { withFunction } = require('./support');
+const { DEFAULTS, withFunction } = require('./support');
 
 const { write } = withScratch();
 const print = (variables, ...args) => commandOn(withFunction(variables), '--env', 'Fn', ...args);
@@ -36,7 +36,7 @@ posixTest('env is the default, and a shell reads it back', async () => {
 
 test("the dotenv package and Node's --env-file read dotenv back", async () => {
   const { stdout } = await print(VARIABLES, '--format', 'dotenv');
-  expect(dotenv.parse(stdout)).toEqual(VARIABLES);
+  expect(dotenv.parse(stdout)).toEqual({ ...VARIABLES, ...DEFAULTS });
   const read = execFileSync(process.execPath, [`--env-file=${write('.env', stdout)}`, '-p', PRINT_THEM]);
   expect(JSON.parse(read)).toEqual(VARIABLES);
 });
@@ -63,7 +63,9 @@ test('every short text of awkward characters reads back as dotenv, beside any ot
 });
 
 test('json is the map of variables', async () => {
-  expect(await print({ A: 1 }, '--format', 'json')).toEqual(success('{\n  "A": "1"\n}\n'));
+  expect(await print({ A: 1 }, '--format', 'json')).toEqual(
+    success(`${JSON.stringify({ A: '1', ...DEFAULTS }, null, 2)}\n`),
+  );
 });
 
 test.each([
@@ -78,7 +80,8 @@ test.each([
 
 test('a variable with no value is left out and named, and the status is 2', async () => {
   const { status, stdout, stderr } = await print({ A: 'a', PASSWORD: '{{resolve:secretsmanager:db}}' });
-  expect([status, stdout]).toEqual([2, "export A='a'\n"]);
+  const lines = Object.entries({ A: 'a', ...DEFAULTS }).map(([name, value]) => `export ${name}='${value}'\n`);
+  expect([status, stdout]).toEqual([2, lines.join('')]);
   expect(stderr).toMatch(/^PASSWORD \(SECRET\): .*--reveal-secrets/);
 });
 

@@ -10,8 +10,11 @@ const STORED = {
   },
 };
 
+const REGION = { AWS_REGION: 'us-east-1', AWS_DEFAULT_REGION: 'us-east-1' };
+/** What Lambda sets for a function with no properties, wherever it is deployed. */
+const DEFAULTS = { AWS_LAMBDA_FUNCTION_MEMORY_SIZE: '128', AWS_LAMBDA_FUNCTION_VERSION: '$LATEST' };
 /** What Lambda sets for the function `f`. */
-const STANDARD = { AWS_REGION: 'us-east-1', AWS_DEFAULT_REGION: 'us-east-1', AWS_LAMBDA_FUNCTION_NAME: 'f' };
+const STANDARD = { ...REGION, ...DEFAULTS, AWS_LAMBDA_FUNCTION_NAME: 'f', AWS_LAMBDA_LOG_GROUP_NAME: '/aws/lambda/f' };
 
 const lambda = (Variables) => ({ Type: FUNCTION, Properties: { Environment: { Variables } } });
 
@@ -33,4 +36,15 @@ function accountWith({ live, resources, ...stack } = {}) {
 /** Each report as `NAME CODE`. */
 const missingIn = ({ unresolved }) => unresolved.map(({ name = '?', code }) => `${name} ${code}`);
 
-module.exports = { accountWith, FUNCTION, lambda, missingIn, SECRET_ARN, STANDARD, STORED, withFunction };
+module.exports = {
+  accountWith,
+  DEFAULTS,
+  FUNCTION,
+  lambda,
+  missingIn,
+  REGION,
+  SECRET_ARN,
+  STANDARD,
+  STORED,
+  withFunction,
+};

@@ -1,7 +1,7 @@
 // `evaluateEnvironment`: what each type of resource declares, and what that costs.
 const { evaluateEnvironment, SharedLookups } = require('../..');
 const { withStub } = require('../support/with-stub');
-const { accountWith, missingIn, SECRET_ARN, STANDARD, withFunction } = require('./support');
+const { accountWith, DEFAULTS, missingIn, REGION, SECRET_ARN, STANDARD, withFunction } = require('./support');
 
 const aws = withStub();
 const NO_VALUE = { Ref: 'AWS::NoValue' };
@@ -103,7 +103,8 @@ Resources:
     Properties:
       Environment:
         Variables: { A: 3, B: true, C: 1.5, D: 1.10, E: 09, F: [a], G: !Ref AWS::NoValue, H: '', __proto__: x }`);
-    expect(JSON.stringify(result.variables)).toBe('{"A":"3","B":"true","C":"1.5","H":"","__proto__":"x"}');
+    const declared = JSON.parse('{"A":"3","B":"true","C":"1.5","H":"","__proto__":"x"}');
+    expect(JSON.stringify(result.variables)).toBe(JSON.stringify({ ...declared, ...DEFAULTS }));
     expect(missingIn(result)).toEqual(['D UNCERTAIN', 'E UNCERTAIN', 'F INVALID_EXPRESSION']);
   });
 
@@ -126,14 +127,14 @@ Resources:
     ['what is no map', 'text', {}, ['? INVALID_EXPRESSION']],
   ])('takes its variables from %s', async (_, variables, known, missing) => {
     const result = await offline(withFunction(variables, CONDITIONS));
-    expect([result.variables, missingIn(result)]).toEqual([known, missing]);
+    expect([result.variables, missingIn(result)]).toEqual([{ ...known, ...DEFAULTS }, missing]);
   });
 
   test('may come from a loop, and have variables that do', async () => {
     const variables = { 'Fn::ForEach::Keys': ['Key', ['A', 'B'], { '${Key}': { Ref: 'Name' } }] };
     const loop = ['Name', ['One', 'Two'], { 'Fn${Name}': withFunction(variables).Resources.Fn }];
     const template = { Transform: 'AWS::LanguageExtensions', Resources: { 'Fn::ForEach::Functions': loop } };
-    expect((await offline(template, { target: 'FnTwo' })).variables).toEqual({ A: 'Two', B: 'Two' });
+    expect((await offline(template, { target: 'FnTwo' })).variables).toEqual({ A: 'Two', B: 'Two', ...DEFAULTS });
   });
 });
 
@@ -156,12 +157,19 @@ describe('a container', () => {
 
   test('gets its Secrets only on request, and costs no call for another container', async () => {
     const withheld = await evaluate(task(side, web), { target: 'Task', container: 'web' });
-    expect([withheld.variables, withheld.stats.calls]).toEqual([{ PORT: '80' }, { DescribeStacks: 1 }]);
+    expect([withheld.variables, withheld.stats.calls]).toEqual([{ PORT: '80', ...REGION }, { DescribeStacks: 1 }]);
     expect(missingIn(withheld)).toEqual(['WHOLE SECRET', 'OLD SECRET', 'PIN SECRET', 'HOST SECRET']);
 
     const { variables, snapshot } = await evaluate(task(web), { target: 'Task', revealSecrets: true, record: true });
     const WHOLE = '{"password":"pw-hunter2","port":5432}';
-    expect(variables).toEqual({ PORT: '80', WHOLE, OLD: 'old-hunter2', PIN: 'pin-hunter2', HOST: 'db.test' });
+    expect(variables).toEqual({
+      PORT: '80',
+      WHOLE,
+      OLD: 'old-hunter2',
+      PIN: 'pin-hunter2',
+      HOST: 'db.test',
+      ...REGION,
+    });
     expect(JSON.stringify(snapshot)).not.toMatch(/hunter2|db\.test/);
   });
 
@@ -184,7 +192,7 @@ describe('a container', () => {
       EnvironmentFiles: [{ Type: 's3', Value: 'arn:aws:s3:::bucket/web.env' }],
     };
     const result = await evaluate(task(container), { target: 'Task', revealSecrets: true });
-    expect(result.variables).toEqual({ SAME: 'a' });
+    expect(result.variables).toEqual({ SAME: 'a', ...REGION });
     expect(missingIn(result)).toEqual([
       '? PARAMETER_UNKNOWN',
       'TWICE UNCERTAIN',
@@ -224,7 +232,7 @@ test('a build project has typed variables, of which a plain parameter is no secr
   const template = {
     Resources: { Build: { Type: 'AWS::CodeBuild::Project', Properties: { Environment: { EnvironmentVariables } } } },
   };
-  const open = { PLAIN: '/host', TYPED: '/host', HOST: 'db.test' };
+  const open = { PLAIN: '/host', TYPED: '/host', HOST: 'db.test', ...REGION };
   const withheld = await evaluate(template, { target: 'Build' });
   expect([withheld.variables, missingIn(withheld)]).toEqual([open, ['PIN SECRET', 'PASSWORD SECRET', 'PORT SECRET']]);
   const { variables } = await evaluate(template, { target: 'Build', revealSecrets: true });

@@ -2,12 +2,16 @@ const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { ROOT, runNode } = require('./support/child');
 
-test("the class has the published class's public members, and takes its props and its SDK", async () => {
+test.each([
+  ["the class has the published class's public members, and takes its props and its SDK", 'drop-in.ts', []],
+  ['each option takes undefined', 'optional-options.ts', ['--exactOptionalPropertyTypes']],
+])('%s', async (_, file, ownFlags) => {
   const flags = '--noEmit --strict --skipLibCheck --target es2022 --module node16 --types node'.split(' ');
   const compiling = runNode([
     require.resolve('typescript/bin/tsc'),
     ...flags,
-    join(__dirname, 'support', 'drop-in.ts'),
+    ...ownFlags,
+    join(__dirname, 'support', file),
   ]);
   expect(
     await compiling.then(

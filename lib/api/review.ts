@@ -7,6 +7,8 @@ export interface CommandFlags {
   resource?: string;
   explain?: string;
   uses?: string;
+  /** `TARGET` or `TARGET.Attribute`. */
+  get?: string;
   /** `--format env`. */
   asVariables: boolean;
   strict: boolean;

@@ -9,7 +9,7 @@ import { keepingErrors } from '../binding/thrown';
 import type { StackDiff } from '../types/diff';
 import type { EnvironmentTarget, EvaluateEnvironmentResult } from '../types/environment';
 import type { CommonOptions } from '../types/options';
-import type { Snapshot, StackEvaluation, Stats } from '../types/results';
+import type { Json, Snapshot, StackEvaluation, Stats } from '../types/results';
 import { type Call, encodeRequest, type StackRequest } from './request';
 import { diffWithStats, evaluationWithStats, statsSince } from './results';
 import type { CommandFlags, DiffReview, EnvironmentReview, Review } from './review';
@@ -36,6 +36,7 @@ export interface Outcome<Stack = StackEvaluation, Verdict = Review> {
 
 export type DiffOutcome = Outcome<StackDiff, DiffReview>;
 export type EnvironmentOutcome = Outcome<EvaluateEnvironmentResult, EnvironmentReview>;
+export type ValueOutcome = Outcome<{ value?: Json }, EnvironmentReview>;
 
 /** Maps `texts`, and lets the event loop turn between them if they are long. */
 async function mapInTurns<Text extends string | Buffer, Result>(
@@ -123,4 +124,14 @@ export function runEnvironment(
 ): Promise<EnvironmentOutcome> {
   const call = { stacks, isDiff: false, target: { resource, container }, command };
   return run(call, options, start, (found: Omit<EvaluateEnvironmentResult, 'stats'>, stats) => ({ ...found, stats }));
+}
+
+/** `--get`. The outcome has one value, whose id is empty. */
+export function runValue(
+  stacks: StackRequest[],
+  options: CommonOptions,
+  start: number,
+  command: CommandFlags,
+): Promise<ValueOutcome> {
+  return run({ stacks, isDiff: false, command }, options, start, (found: { value?: Json }) => found);
 }

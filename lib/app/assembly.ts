@@ -1,4 +1,5 @@
 // The folder of a cloud assembly, and its files.
+import { invalidOption } from '../api/invalid-option';
 import { CfnEvaluateError, InvalidOptionsError } from '../errors';
 import { isRecord } from '../objects';
 import { MOST_FILE_BYTES, readBytes } from '../read-bytes';
@@ -13,6 +14,19 @@ export function directoryOf(assembly: unknown): string | undefined {
     directory = isRecord(assembly.cloudAssembly) ? assembly.cloudAssembly.directory : assembly.directory;
   }
   return typeof directory === 'string' && directory !== '' ? directory : undefined;
+}
+
+/** What has no directory yet, by a method that it has. */
+const UNFINISHED_ASSEMBLIES = [
+  { method: 'produce', problem: 'is a cloud assembly source', remedy: 'pass what `await toolkit.synth(source)` gives' },
+  { method: 'synth', problem: 'is an app or a stage', remedy: 'pass what its `synth()` gives' },
+  { method: 'then', problem: 'is a promise', remedy: 'await it first' },
+];
+
+export function checkIsSynthesized(assembly: unknown): void {
+  if (!isRecord(assembly) || directoryOf(assembly) !== undefined) return;
+  const unfinished = UNFINISHED_ASSEMBLIES.find(({ method }) => typeof assembly[method] === 'function');
+  if (unfinished) throw invalidOption('assembly', `${unfinished.problem}; ${unfinished.remedy}`);
 }
 
 export function parseJson(file: string, text: string): unknown {

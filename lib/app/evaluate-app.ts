@@ -3,9 +3,10 @@ import type { LocalTemplate, StackRequest } from '../api/request';
 import type { CommandFlags } from '../api/review';
 import { type Outcome, runEvaluation } from '../api/run';
 import { InvalidOptionsError } from '../errors';
+import { isRecord } from '../objects';
 import type { CommonOptions } from '../types/options';
 import type { Snapshot, StackEvaluation, Stats } from '../types/results';
-import { AssemblyReader, type CloudAssemblyLike, directoryOf } from './assembly';
+import { AssemblyReader, type CloudAssemblyLike, checkIsSynthesized, directoryOf } from './assembly';
 import { addConstructPaths, readConstructPaths } from './construct-paths';
 import { type AssemblyStack, readApp } from './manifest';
 import { missingContextWarning } from './missing-context';
@@ -21,9 +22,9 @@ export interface EvaluateAppOptions extends CommonOptions {
   /** The cloud assembly: a directory such as `cdk.out`, or what `Toolkit.synth()` gives. */
   assembly: CloudAssemblyLike;
   /** Glob patterns on hierarchical ids, such as `Prod/*`, or a stack's name, or a tail of its id. Default: all stacks, stages included. */
-  stacks?: readonly string[];
+  stacks?: readonly string[] | undefined;
   /** Evaluate nested stacks, from their local templates. Default: true. */
-  nested?: boolean;
+  nested?: boolean | undefined;
 }
 
 /** What `evaluateApp` gives. It is plain JSON. */
@@ -94,6 +95,7 @@ async function readRequests(
 
 export async function prepareApp(options: EvaluateAppOptions, takesDependencies = false): Promise<PreparedApp> {
   const start = performance.now();
+  if (isRecord(options)) checkIsSynthesized(options.assembly);
   checkOptions(options, RULES);
   const directory = directoryOf(options.assembly);
   if (!directory) throw new InvalidOptionsError('Pass `assembly`: a directory such as cdk.out, or a cloud assembly');
@@ -128,7 +130,9 @@ export async function requestsWithConstructPaths({ reader, selected, requests }:
 
 export async function runApp(app: PreparedApp, options: CommonOptions, command?: CommandFlags): Promise<Outcome> {
   const { reader, missingContext } = app;
-  const hasTarget = [command?.resource, command?.explain, command?.uses].some((target) => target !== undefined);
+  const hasTarget = [command?.resource, command?.select, command?.explain, command?.uses].some(
+    (target) => target !== undefined,
+  );
   const requests = hasTarget ? await requestsWithConstructPaths(app) : app.requests;
   const outcome = await runEvaluation(requests, options, app.start, command);
   for (const stack of app.selected) {

@@ -38,11 +38,11 @@ function keysOf(credentials: unknown): object {
   };
 }
 
-function reportProgress({ api, started, finished }: Progress, { onProgress, signal }: HostContext): void {
+function reportProgress({ api, stackName, started, finished }: Progress, { onProgress, signal }: HostContext): void {
   // An aborted call has rejected already.
   if (signal?.aborted) return;
   // An async callback is not waited for, but its rejection must not end the process.
-  Promise.resolve(onProgress?.({ api, started, finished })).catch(() => {});
+  Promise.resolve(onProgress?.({ api, stackName, started, finished })).catch(() => {});
 }
 
 async function answer(message: Message, context: HostContext, caller: Caller | undefined): Promise<Answer> {

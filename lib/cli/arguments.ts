@@ -1,5 +1,6 @@
 // The command line: its flags, and the mistakes that can be seen in it alone.
 import { parseArgs } from 'node:util';
+import { CDK_FLAG } from './cdk';
 import { hasDetachedValue, possibleSlips, withoutSlips } from './slips';
 import { UsageError } from './usage-error';
 
@@ -8,7 +9,7 @@ export const STANDARD_INPUT = '-';
 
 const FORMATS = ['json', 'yaml', 'env', 'dotenv'];
 /** Whoever repeats one of these expects both to count. Of any other flag with one value, the last wins. */
-const GIVEN_ONCE = ['fail-on', 'resource', 'explain', 'uses', 'env', 'container'];
+const GIVEN_ONCE = ['fail-on', 'resource', 'explain', 'uses', 'get', 'env', 'container'];
 const STACK_NAME_OR_ARN = /^(arn:[\w.:/-]+|[\w-]+)$/;
 
 const OPTIONS = {
@@ -33,6 +34,7 @@ const OPTIONS = {
   resource: { type: 'string' },
   explain: { type: 'string' },
   uses: { type: 'string' },
+  get: { type: 'string' },
   env: { type: 'string' },
   container: { type: 'string' },
   format: { type: 'string' },
@@ -85,6 +87,8 @@ function parse(args: string[]): Arguments {
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const [firstSentence = ''] = (error as Error).message.split(/\.\s/);
+    if (firstSentence.includes(`'${CDK_FLAG}'`))
+      throw mistake(`Give ${CDK_FLAG} first, and then the CDK's own arguments`);
     throw mistake(firstSentence);
   }
 }
@@ -149,6 +153,15 @@ function checkListing(flags: Flags, name: 'explain' | 'uses'): void {
   }
 }
 
+function checkGet(flags: Flags): void {
+  if (flags.get === undefined) return;
+  const rivals = ['diff', 'select', 'resource', 'explain', 'uses', 'env'] as const;
+  const rival = rivals.find((other) => flags[other] !== undefined);
+  if (rival) throw mistake(`Give --get or --${rival}, not both`);
+  if (flags.strict) throw mistake('--get takes no --strict, since it always fails if there is no value');
+  if (flags.format === 'env') throw mistake('With --get, --format must be json or yaml');
+}
+
 function checkEnvironment({ values: flags, command }: Arguments): void {
   if (flags.env === undefined) {
     if (flags.container !== undefined) throw mistake('--container needs --env');
@@ -204,6 +217,7 @@ export function readArguments(args: string[]): Arguments {
   const parsed = parse(args);
   if (!parsed.values.help && !parsed.values.version) {
     checkSubject(parsed);
+    checkGet(parsed.values);
     checkEnvironment(parsed);
     checkFlags(parsed.values);
     checkGate(parsed);

@@ -25,6 +25,10 @@ function formatted(value: unknown, flags: Flags): string {
   return flags.format === 'yaml' ? asYaml(value) : asJson(value);
 }
 
+export function bareOrFormatted(value: unknown, flags: Flags): string {
+  return typeof value === 'string' ? `${value}\n` : formatted(value, flags);
+}
+
 export function wholeData(result: Reviewed<Stack, unknown>, flags: Flags): string {
   return formatted(wholeResult(result, flags), flags);
 }
@@ -37,5 +41,5 @@ export function dataOf(evaluated: Evaluated, flags: Flags): string {
   const { value } = selection;
   if (value === undefined) return '';
   if (flags.format === 'env') return asEnv(value as object);
-  return typeof value === 'string' ? `${value}\n` : formatted(value, flags);
+  return bareOrFormatted(value, flags);
 }

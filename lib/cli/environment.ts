@@ -1,10 +1,10 @@
 // `--env`: prints an environment, or prepares a command to run with it.
 import type { HandedCommand } from '../api/hand-over';
-import type { MissingVariable } from '../api/review';
+import type { EnvironmentReview, MissingVariable } from '../api/review';
 import type { EvaluateEnvironmentResult } from '../types/environment';
 import type { Flags } from './arguments';
 import { asDotenv } from './dotenv';
-import type { EvaluatedEnvironment } from './evaluate';
+import type { EvaluatedEnvironment, Reviewed } from './evaluate';
 import { asEnv, asJson, asYaml } from './formats';
 import { printData, printMessages } from './streams';
 import { costOf, warningLines } from './summary';
@@ -21,7 +21,11 @@ function formatted(variables: Record<string, string>, format = 'env'): string {
   return format === 'dotenv' ? asDotenv(variables) : asEnv(variables);
 }
 
-function messageLines(evaluated: EvaluatedEnvironment, missing: MissingVariable[], flags: Flags): string[] {
+export function messageLines(
+  evaluated: Reviewed<unknown, EnvironmentReview>,
+  missing: MissingVariable[],
+  flags: Flags,
+): string[] {
   const lines = warningLines(evaluated.review.warnings, evaluated.missingContext);
   for (const { name, path, code, reason } of missing) {
     lines.push(`${paint('yellow', `${printable(name ?? path)} (${code}):`)} ${printable(reason)}`);

@@ -2,14 +2,14 @@
 import { runTemplateDiff } from '../api/diff-template';
 import { type PreparedStack, prepareStack, runTemplate } from '../api/evaluate-template';
 import type { CommandFlags, DiffReview, EnvironmentReview, Review } from '../api/review';
-import type { EnvironmentOutcome, Outcome } from '../api/run';
+import { type EnvironmentOutcome, type Outcome, runValue } from '../api/run';
 import { loadAppDiff, loadAppEvaluation } from '../app/entry';
 import type { PreparedApp } from '../app/evaluate-app';
 import { runAppEnvironment, runTemplateEnvironment } from '../app/evaluate-environment';
 import type { StackDiff } from '../types/diff';
 import type { EvaluateEnvironmentResult } from '../types/environment';
 import type { CommonOptions, ParameterValue } from '../types/options';
-import type { StackEvaluation } from '../types/results';
+import type { Json, StackEvaluation } from '../types/results';
 import { type Arguments, type Flags, failOnNames, inputFiles, STANDARD_INPUT, splitPairs } from './arguments';
 import { readText } from './files';
 import { withMfaPrompt } from './mfa';
@@ -28,6 +28,7 @@ export interface Reviewed<Stack, Verdict> extends Outcome<Stack, Verdict> {
 export type Evaluated = Reviewed<StackEvaluation, Review>;
 export type Diffed = Reviewed<StackDiff, DiffReview>;
 export type EvaluatedEnvironment = Reviewed<EvaluateEnvironmentResult, EnvironmentReview>;
+export type EvaluatedValue = Reviewed<{ value?: Json }, EnvironmentReview>;
 
 /** A later file wins over an earlier one, and `--parameter` over all files. */
 async function readParameters(flags: Flags): Promise<Record<string, ParameterValue>> {
@@ -72,6 +73,7 @@ async function call<Stack, Verdict>(
     resource: flags.resource,
     explain: flags.explain,
     uses: flags.uses,
+    get: flags.get,
     asVariables: flags.format === 'env',
     strict: flags.strict ?? false,
     allow: flags.allow ?? [],
@@ -108,6 +110,14 @@ export function evaluate(args: Arguments): Promise<Evaluated> {
 
 export function diff(args: Arguments): Promise<Diffed> {
   return call(args, { app: (...request) => loadAppDiff().runAppDiff(...request), template: runTemplateDiff });
+}
+
+export function value(args: Arguments): Promise<EvaluatedValue> {
+  return call(args, {
+    app: async (app, options, flags) =>
+      runValue(await loadAppEvaluation().requestsWithConstructPaths(app), options, app.start, flags),
+    template: (stack, options, flags) => runValue([stack.request], options, stack.start, flags),
+  });
 }
 
 /** A command gets the secrets with no flag. A snapshot does not, so it is recorded by a call of its own. */

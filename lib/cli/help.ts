@@ -4,6 +4,7 @@ Usage:
   cfn-evaluate STACK [--template FILE]     one stack: its deployed template, or FILE
   cfn-evaluate --template FILE             no AWS; FILE may be - for standard input
   cfn-evaluate --app DIR [PATTERN...]      the stacks of a cloud assembly
+  cfn-evaluate --cdk ARG...                the project's own CDK CLI, whose hotswap then uses this evaluator
 
 Values:
   --parameter KEY=VALUE     a parameter; with --app also STACK:KEY=VALUE; repeatable
@@ -29,8 +30,10 @@ After a deployment:
   --no-previous-parameters  a parameter that is not given takes its Default, not its deployed value
 
 Output:
+  --get TARGET[.ATTRIBUTE]  only the Ref of this resource, or this attribute of it
   --select PATH             only this part of the evaluated template; a string prints bare.
-                            CHILD/PATH selects in the nested stack with the logical id CHILD
+                            CHILD/PATH selects in the nested stack with the logical id CHILD, and
+                            TARGET.PATH in a resource, with a path as --diff prints it
   --resource TARGET         only this resource, at which --select then starts.
                             A TARGET is a logical id, a construct path, or its tail
   --explain TARGET|PATH     what each value of a resource, or at a path, is made from
@@ -42,7 +45,7 @@ Output:
   --allow CODE              reports with this code do not fail --strict; repeatable
 
 An environment:
-  --env TARGET              print the variables of a function, a task definition or a build project,
+  --env TARGET              print the variables of a function, an ECS service or task, or a build project,
                             as env unless --format is dotenv, json or yaml; secrets need --reveal-secrets
   --container NAME          the container, if the task definition has several
   -- COMMAND [ARG...]       run COMMAND with those variables, secrets included, and print none
@@ -56,6 +59,8 @@ AWS:
   -h, --help                --version
 
 Examples:
+  cfn-evaluate --cdk deploy --watch --hotswap
+  cfn-evaluate --app cdk.out --get Data/Orders.Arn
   cfn-evaluate orders --select Outputs.Url.Value
   cfn-evaluate --template stack.yaml --region eu-west-1 --parameter Stage=prod
   cfn-evaluate --app cdk.out 'Prod/*' --strict --record prod.snapshot.json

@@ -2,9 +2,10 @@
 import type { Snapshot } from '../types/results';
 import { explain } from './advice';
 import { type Arguments, readArguments } from './arguments';
-import { dataOf } from './data';
+import { CDK_FLAG, runCdk } from './cdk';
+import { bareOrFormatted, dataOf } from './data';
 import { printDiff } from './diff';
-import { printEnvironment, variablesForCommand } from './environment';
+import { messageLines, printEnvironment, variablesForCommand } from './environment';
 import type * as Evaluation from './evaluate';
 import { HELP } from './help';
 import { writeSnapshot } from './record';
@@ -72,6 +73,15 @@ async function runEnvironment(args: Arguments, target: string): Promise<number> 
   return status;
 }
 
+async function runGet(args: Arguments): Promise<number> {
+  const evaluated = await engine().value(args);
+  await record(args, evaluated.snapshot);
+  const value = evaluated.stacks['']?.value;
+  if (value !== undefined) await printData(bareOrFormatted(value, args.values));
+  await printMessages(messageLines(evaluated, evaluated.review.missing, args.values));
+  return value === undefined ? EXIT.failedCheck : EXIT.done;
+}
+
 function printError(message: string): Promise<void> {
   return printMessages([`${paint('red', 'cfn-evaluate:')} ${printable(message)}`]);
 }
@@ -84,16 +94,19 @@ async function run(args: Arguments): Promise<number> {
     return EXIT.done;
   }
   if (flags.env !== undefined) return runEnvironment(args, flags.env);
+  if (flags.get !== undefined) return runGet(args);
   return flags.diff ? runDiff(args) : runEvaluation(args);
 }
 
 /** Ctrl-C has no handler, so it ends the process at once. */
 export async function main(): Promise<void> {
-  ignoreErrorEvents();
-  process.env[SDK_NOTICE_OFF] ??= 'true';
+  const words = process.argv.slice(2);
   let args: Arguments | undefined;
   try {
-    args = readArguments(process.argv.slice(2));
+    if (words[0] === CDK_FLAG) return runCdk(words.slice(1));
+    ignoreErrorEvents();
+    process.env[SDK_NOTICE_OFF] ??= 'true';
+    args = readArguments(words);
     process.exitCode = await run(args);
   } catch (error) {
     process.exitCode = EXIT.error;

@@ -48,8 +48,8 @@ export function escapeControls(text: string): string {
   return text.replace(CONTROLS, (control) => (control === '\n' || control === '\t' ? control : unicodeEscape(control)));
 }
 
-function showProgress({ api, started, finished }: Progress): void {
-  const line = `Reading AWS: ${finished} of ${started} calls (${api})`;
+function showProgress({ api, stackName, started, finished }: Progress): void {
+  const line = `Reading AWS: ${finished} of ${started} calls (${api} for ${printable(stackName)})`;
   const width = (process.stderr.columns || USUAL_COLUMNS) - 1;
   process.stderr.write(CLEAR_LINE + paint('dim', line.slice(0, width)));
 }

@@ -11,9 +11,9 @@ import type { ToolkitTemplate } from './types';
 /** The options of `evaluateTemplateBestEffort`. */
 export interface BestEffortOptions {
   /** More parameters whose value must not be used, besides the evaluator's own. */
-  readonly unavailableParameters?: UnavailableParameters;
+  readonly unavailableParameters?: UnavailableParameters | undefined;
   /** Calls in flight, if the evaluator has no `lookups`. Default: 8. */
-  readonly lookupConcurrency?: number;
+  readonly lookupConcurrency?: number | undefined;
 }
 
 /**

@@ -42,9 +42,9 @@ export interface EvaluateCloudFormationTemplateProps {
   /** A `CloudFormationStackArtifact`, of any version of `@aws-cdk/cloud-assembly-api`. */
   readonly stackArtifact: ToolkitValue;
   /** Default: the artifact's. */
-  readonly stackName?: string;
+  readonly stackName?: string | undefined;
   /** Default: the artifact's. */
-  readonly template?: ToolkitTemplate;
+  readonly template?: ToolkitTemplate | undefined;
   /** They may be lists, numbers or undeclared. The mask `****` is no value. */
   readonly parameters: { [name: string]: unknown };
   readonly account: string;
@@ -52,15 +52,15 @@ export interface EvaluateCloudFormationTemplateProps {
   readonly partition: string;
   readonly sdk: ToolkitSdk;
   /** Without `lookups`, nested stacks' outputs are evaluated from these templates. */
-  readonly nestedStacks?: { [logicalId: string]: NestedStackTemplates };
+  readonly nestedStacks?: { [logicalId: string]: NestedStackTemplates } | undefined;
   /** Parameters whose value must not be used. */
-  readonly unavailableParameters?: UnavailableParameters;
+  readonly unavailableParameters?: UnavailableParameters | undefined;
   /** The `parameters` that a user gave. Any other may be a `Default` or a deployed value that the toolkit filled in. */
-  readonly chosenParameters?: readonly string[];
+  readonly chosenParameters?: readonly string[] | undefined;
   /** Give each `{{resolve:...}}` its present value, secrets included. Default: refuse it. */
-  readonly resolveDynamicReferences?: boolean;
+  readonly resolveDynamicReferences?: boolean | undefined;
   /** Shares reads with other evaluators. With it, nested stacks' outputs are read from the deployed stacks. */
-  readonly lookups?: SharedLookupsLike;
+  readonly lookups?: SharedLookupsLike | undefined;
   /** Evaluators that share this map list each stack's resources once. A stack that is not in it is added. */
-  readonly stackResourcesByStackName?: Map<string, StackListing>;
+  readonly stackResourcesByStackName?: Map<string, StackListing> | undefined;
 }

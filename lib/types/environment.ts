@@ -2,10 +2,10 @@ import type { Snapshot, Stats, UnresolvedExpression } from './results';
 
 /** Whose environment is wanted. */
 export interface EnvironmentTarget {
-  /** A function, an ECS task definition or a CodeBuild project: its logical id, its construct path, or a tail of that. */
+  /** A function, an ECS service or task definition, or a CodeBuild project: its logical id, its construct path, or a tail of that. */
   target: string;
   /** The container of a task definition. It may be left out if there is only one. */
-  container?: string;
+  container?: string | undefined;
 }
 
 /** One reason why a variable has no value. */

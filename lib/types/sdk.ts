@@ -39,7 +39,7 @@ export interface ToolkitSdk {
   ec2?(): Ec2ClientLike;
   ssm?(): SsmClientLike;
   secretsManager?(): SecretsManagerClientLike;
-  readonly currentRegion?: string;
+  readonly currentRegion?: string | undefined;
   currentAccount?(): Promise<{ accountId: string; partition: string }>;
 }
 

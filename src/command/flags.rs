@@ -17,6 +17,8 @@ pub struct Flags {
     /// A target, or a path as `select` takes it.
     pub(super) explain: Option<String>,
     pub(super) uses: Option<String>,
+    /// `TARGET` or `TARGET.Attribute`.
+    pub get: Option<String>,
     /// `--format env`.
     pub(super) as_variables: bool,
     pub(super) strict: bool,
@@ -43,7 +45,7 @@ impl Flags {
     pub fn needs_nested_stacks(&self) -> bool {
         self.resource.is_some()
             || self.needs_origins()
-            || self.select.as_deref().is_some_and(|path| !Selector::parse(path).nested_ids.is_empty())
+            || self.select.as_deref().is_some_and(|path| Selector::parse(path).may_leave_top_level())
     }
 
     pub fn needs_origins(&self) -> bool {

@@ -14,7 +14,7 @@ mod targets;
 mod text;
 
 pub use diff::review_diff;
-pub use environment::review_environment;
+pub use environment::{review_environment, review_value};
 pub use errors::error_message;
 pub use flags::Flags;
 pub use review::review;

@@ -7,13 +7,14 @@ use super::{
     Flags,
     causes::{Cause, all_reported},
     origins::{self, Listing},
-    selection::{Selected, dotted, select},
+    selection::{Selected, dotted, is_beyond_sam, select},
     selector::Selector,
-    targets::{locate, only_stack},
+    targets::{all_stacks, locate, locate_with_path, only_stack},
 };
 use crate::{
     driver::Evaluation,
     report::{Audience, Code, Reason, Warning},
+    target::Miss,
     template::{Text, Value},
 };
 
@@ -63,7 +64,8 @@ struct WordedCause {
 /// Reviews the top-level stacks of one call, which are given by their ids.
 pub fn review(stacks: &IndexMap<Text, Evaluation>, flags: &Flags) -> Review {
     let audience = flags.audience();
-    let mut reviewer = Reviewer { flags, audience, selected_causes: IndexMap::new(), review: Review::default() };
+    let mut reviewer =
+        Reviewer { flags, audience, selected_causes: IndexMap::new(), is_beyond_sam: false, review: Review::default() };
     if let Err(refusal) = reviewer.pick_output(stacks) {
         return Review { refusal: Some(refusal), ..Review::default() };
     }
@@ -73,11 +75,44 @@ pub fn review(stacks: &IndexMap<Text, Evaluation>, flags: &Flags) -> Review {
     reviewer.review
 }
 
+/// The top-level stack that `--select` and `--resource` lead into, with its id, and the way on from there.
+fn aim<'a>(
+    stacks: &'a IndexMap<Text, Evaluation>,
+    flags: &Flags,
+) -> Result<(&'a Text, &'a Evaluation, Selector), String> {
+    let all = all_stacks(stacks);
+    let (resource, path) = match (&flags.resource, flags.select.as_deref()) {
+        (Some(target), path) => (locate(stacks, target)?, path),
+        (None, text) => {
+            let text = text.unwrap_or_default();
+            let selector = Selector::parse(text);
+            let from_top = |selector| only_stack(stacks, "--select").map(|(id, root)| (id, root, selector));
+            let is_top_level_key = |key: &Text| stacks.values().any(|stack| stack.template.get(key).is_some());
+            if selector.starts_at_section() || selector.keys.first().is_some_and(is_top_level_key) {
+                return from_top(selector);
+            }
+            match locate_with_path(&all, text) {
+                Ok(located) => located,
+                // The error then lists the template's sections.
+                Err(Miss::NoFit { .. }) if stacks.len() == 1 => return from_top(selector),
+                Err(miss) => return Err(miss.to_string()),
+            }
+        }
+    };
+    let no_result = "The target's stack has no result";
+    let (id, nested_ids) = resource.stack_ids.split_first().ok_or(no_result)?;
+    let (id, root) = stacks.get_key_value(id).ok_or(no_result)?;
+    let template = &all.get(&resource.stack_ids).ok_or(no_result)?.template;
+    Ok((id, root, Selector::in_resource(nested_ids, template, &resource.logical_id, path)))
+}
+
 struct Reviewer<'a> {
     flags: &'a Flags,
     audience: Audience,
     /// By the ids of their stack.
     selected_causes: IndexMap<Vec<Text>, Vec<Cause>>,
+    /// Whether SAM's transform, which is not run, would leave all that is printed as it is.
+    is_beyond_sam: bool,
     review: Review,
 }
 
@@ -85,6 +120,7 @@ impl Reviewer<'_> {
     fn pick_output(&mut self, stacks: &IndexMap<Text, Evaluation>) -> Result<(), String> {
         if let Some(wanted) = &self.flags.explain {
             self.review.listing = Some(origins::explain(stacks, wanted, self.flags)?);
+            self.is_beyond_sam = true;
         } else if let Some(target) = &self.flags.uses {
             self.review.listing = Some(origins::uses(stacks, target)?);
         } else if self.flags.has_selection() {
@@ -94,20 +130,9 @@ impl Reviewer<'_> {
     }
 
     fn make_selection(&mut self, stacks: &IndexMap<Text, Evaluation>) -> Result<(), String> {
-        let path = self.flags.select.as_deref();
-        let (id, root, selector) = match &self.flags.resource {
-            Some(target) => {
-                let resource = locate(stacks, target)?;
-                let (id, nested_ids) = resource.stack_ids.split_first().ok_or("The target is in no stack")?;
-                let (id, root) = stacks.get_key_value(id).ok_or("The target's stack has no result")?;
-                (id, root, Selector::in_resource(nested_ids, &resource.logical_id, path))
-            }
-            None => {
-                let (id, root) = only_stack(stacks, "--select")?;
-                (id, root, Selector::parse(path.unwrap_or_default()))
-            }
-        };
+        let (id, root, selector) = aim(stacks, self.flags)?;
         let Selected { value, causes } = select(root, &selector, self.flags.as_variables)?;
+        self.is_beyond_sam = is_beyond_sam(&selector.keys, value.as_ref());
         self.review.selection = Some(Selection { value, is_resolved: causes.iter().all(Vec::is_empty) });
         let mut ids = Vec::new();
         for (id, causes) in std::iter::once(id).chain(&selector.nested_ids).zip(causes) {
@@ -125,13 +150,22 @@ impl Reviewer<'_> {
         let causes = self.causes_to_show(stack, &ids);
         self.review.stacks.push(StackReview {
             ids: ids.clone(),
-            warnings: stack.warnings.iter().map(|warning| warning.sentence(self.audience)).collect(),
+            warnings: stack
+                .warnings
+                .iter()
+                .filter(|warning| self.is_relevant(warning))
+                .map(|warning| warning.sentence(self.audience))
+                .collect(),
             causes: causes.iter().filter_map(|cause| self.word(stack, cause, is_missing)).collect(),
         });
         for (logical_id, nested) in &stack.nested_stacks {
             let nested_ids = ids.iter().chain([logical_id]).cloned().collect();
             self.visit(nested, nested_ids, is_missing);
         }
+    }
+
+    fn is_relevant(&self, warning: &Warning) -> bool {
+        !(self.is_beyond_sam && matches!(warning, Warning::SamSource(_)))
     }
 
     /// Each report comes once, in template order. The command's own findings follow.

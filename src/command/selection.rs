@@ -7,7 +7,7 @@ use super::{
 use crate::{
     driver::Evaluation,
     report::{Reason, Warning},
-    template::{Text, Value, number, syntax},
+    template::{Text, Value, json, number, syntax},
 };
 
 /// An error lists this many of the keys that do exist.
@@ -40,8 +40,15 @@ pub fn select(root: &Evaluation, selector: &Selector, as_variables: bool) -> Res
 
     let reports = ReportIndex::of(&stack.unresolved);
     let keys = selector.keys.as_slice();
+    if as_variables && !selector.json_keys.is_empty() {
+        return Err("--format env needs a map in the template, and not one inside a string".to_owned());
+    }
     let (mut value, own_causes) = match follow(stack, &reports, keys).map_err(blame)? {
         Reached::Expression(causes) => (None, causes),
+        Reached::Value(text) if !selector.json_keys.is_empty() => match reports.causes_of(keys, text) {
+            causes if causes.is_empty() => (Some(follow_json(text, selector).map_err(blame)?), causes),
+            causes => (None, causes),
+        },
         Reached::Value(map) if as_variables && map.as_object().is_some() && map.as_function().is_none() => {
             let (variables, causes) = variables(&reports, keys, map);
             (Some(variables), causes)
@@ -97,6 +104,27 @@ fn follow<'a>(stack: &'a Evaluation, reports: &ReportIndex, keys: &[Text]) -> Re
         followed.push(key.clone());
     }
     Ok(Reached::Value(value))
+}
+
+/// The part of the JSON in `text` that the selector names.
+fn follow_json(text: &Value, selector: &Selector) -> Result<Value, String> {
+    let path = dotted(&selector.keys);
+    // The parser's own message is dropped, since it may quote a secret.
+    let document = text.as_text().and_then(|text| json::parse(text).ok());
+    let mut value = &document.ok_or_else(|| format!("{path} is not a string that holds JSON"))?;
+    for key in &selector.json_keys {
+        value =
+            member(value, key).ok_or_else(|| no_such_key(&format!("the JSON in {path}"), key, member_keys(value)))?;
+    }
+    Ok(value.clone())
+}
+
+/// Whether SAM would leave the selected value as it is. SAM adds resources, and entries to the maps and lists of
+/// others, but changes no output, no function's variables and no single value.
+pub fn is_beyond_sam(keys: &[Text], value: Option<&Value>) -> bool {
+    let keys: Vec<&str> = keys.iter().map(Text::as_str).collect();
+    matches!(keys.as_slice(), ["Outputs", ..] | ["Resources", _, "Properties", "Environment", ..])
+        || value.is_some_and(|value| !value.is_container())
 }
 
 fn member<'a>(container: &'a Value, key: &str) -> Option<&'a Value> {

@@ -8,6 +8,9 @@ use crate::{
     template::{Text, syntax},
 };
 
+/// A resource, and the path after its target.
+pub type Located<'a> = (Candidate, Option<&'a str>);
+
 /// Looks in the top-level stacks of one call, which are given by their ids, and in all that are nested in them. The
 /// error is a whole message, with no flag's name.
 pub fn locate(stacks: &IndexMap<Text, Evaluation>, target: &str) -> Result<Candidate, String> {
@@ -18,6 +21,12 @@ pub fn locate(stacks: &IndexMap<Text, Evaluation>, target: &str) -> Result<Candi
         Err(miss @ Miss::NoFit { .. }) => Err(why_dropped(&all, target).unwrap_or_else(|| miss.to_string())),
         Err(miss) => Err(miss.to_string()),
     }
+}
+
+/// Reads `TARGET` or `TARGET.PATH`. The resource may be one that a condition drops.
+pub fn locate_with_path<'a>(all: &AllStacks<'_>, text: &'a str) -> Result<Located<'a>, Miss> {
+    let candidates = declared_resources(all);
+    target::find_before_dot(text, |target| target::find(target, &candidates).cloned())
 }
 
 /// Each stack, followed by those that are nested in it, by the ids that lead to it.

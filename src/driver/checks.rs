@@ -26,6 +26,12 @@ pub(super) fn warn_of_macros(view: &mut View<'_>, template: &Value) {
     }
 }
 
+pub(super) fn warn_of_macros_besides_sam(view: &mut View<'_>, template: &Value) {
+    for name in transforms_not_run(template).filter(|name| !name.starts_with(syntax::SAM)) {
+        view.warn(Warning::Transform(name));
+    }
+}
+
 /// Whether a macro, a module or a loop may give resources that the template does not show.
 fn may_gain_resources(template: &Value) -> bool {
     transforms_not_run(template).next().is_some()

@@ -2,6 +2,7 @@
 //! only what an answer concerns.
 
 mod app;
+mod asking;
 mod checks;
 mod diffing;
 mod environment;
@@ -10,6 +11,7 @@ mod evaluation;
 mod freeing;
 mod request;
 mod rerun;
+mod resource_value;
 mod session;
 mod single;
 mod walk;
@@ -20,6 +22,7 @@ pub use evaluating::Evaluating;
 pub use evaluation::{DroppedEntry, Evaluation, Recorded};
 pub use freeing::free_later;
 pub use request::{Options, StackRequest};
+pub use resource_value::{ResourceValue, evaluate_app_value, evaluate_value};
 pub use session::Session;
 pub use single::{diff_template, evaluate_template};
 pub use walk::{Root, Walk};

@@ -5,16 +5,18 @@ mod containers;
 mod declarations;
 mod parts;
 mod result;
+mod services;
+mod standard;
 mod values;
 
 use declarations::Runtime;
 use parts::{Part, Reader};
 pub use result::{EnvironmentTarget, ResourceEnvironment, UnresolvedVariable, Variables};
+pub use services::{is_service, task_definition_of};
 
 use crate::{
     error::Error,
-    lang::{FailedLoops, Marks, Name, Names},
-    report::catch_failure,
+    lang::FailedLoops,
     stack::View,
     step::{Step, together},
     template::{Text, Value},
@@ -41,7 +43,7 @@ pub fn variables(view: &mut View<'_>, subject: &Subject, failed_loops: &FailedLo
         Err(error) => return Ok(Err(error)),
     };
     // This comes first, so that its look-ups start together with those of the variables.
-    let standard = if runtime == Runtime::Function { set_by_lambda(view, &subject.logical_id) } else { Ok(Vec::new()) };
+    let standard = standard::variables(view, runtime, subject, failed_loops);
 
     let mut reader = Reader::new(view, failed_loops);
     let properties = reader.member(&[Part::of_resource(&subject.logical_id, &subject.definition)], "Properties")?;
@@ -74,7 +76,7 @@ fn runtime_of(subject: &Subject) -> Result<Runtime, Error> {
         None => {
             let resource_type = subject.definition.get("Type").and_then(Value::as_text).map_or("unknown", Text::as_str);
             Err(Error::InvalidOptions(format!(
-                "{name} is of type {resource_type:.100}; name a function, an ECS task definition or a CodeBuild project"
+                "{name} is of type {resource_type:.100}; name a function, an ECS service or task definition, or a CodeBuild project"
             )))
         }
         Some(Runtime::Function | Runtime::Project) if subject.container.is_some() => {
@@ -82,15 +84,4 @@ fn runtime_of(subject: &Subject) -> Result<Runtime, Error> {
         }
         Some(runtime) => Ok(runtime),
     }
-}
-
-/// The variables that Lambda sets, and that follow from the stack. One that is not known is left out.
-fn set_by_lambda(view: &mut View<'_>, function: &Text) -> Step<Vec<(&'static str, Text)>> {
-    let region = Text::new_static("AWS::Region");
-    let references = [("AWS_REGION", &region), ("AWS_DEFAULT_REGION", &region), ("AWS_LAMBDA_FUNCTION_NAME", function)];
-    let values = together(references.map(|(name, referred)| {
-        let found = catch_failure(view.resolve(Name::Reference(referred), Marks::empty()))?;
-        Ok(found.ok().and_then(|found| Some((name, found.value.as_text()?.clone()))))
-    }))?;
-    Ok(values.into_iter().flatten().collect())
 }

@@ -137,7 +137,16 @@ async fn run(request: CallRequest, texts: Texts, handles: &Handles) -> Result<Ve
     let target = request.target.clone();
     let (source, subject) = open(request, texts, handles, &meter)?;
 
-    if let Some(target) = target {
+    if let Some(flags) = &flags
+        && let Some(wanted) = &flags.get
+    {
+        let found = match subject {
+            Subject::Stack(stack) => crate::evaluate_value(source, *stack, wanted, &options).await?,
+            Subject::App(stacks) => crate::evaluate_app_value(source, stacks, wanted, &options).await?,
+        };
+        let review = command::review_value(&found.result, flags);
+        Ok(replies(with_empty_id(found), Some(review), &meter))
+    } else if let Some(target) = target {
         let environment = match subject {
             Subject::Stack(stack) => crate::evaluate_environment(source, *stack, &target, &options).await?,
             Subject::App(stacks) => crate::evaluate_app_environment(source, stacks, &target, &options).await?,

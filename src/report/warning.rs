@@ -124,6 +124,18 @@ pub enum Warning {
         /// The cause, as a clause.
         why: String,
     },
+    /// A key of `ssmParameters` that nothing has asked for.
+    #[error(
+        "The value given for SSM parameter {} has no effect, since no SSM-typed parameter and no resolved dynamic reference reads that name",
+        quoted_ssm_name(.0)
+    )]
+    UnusedSsmValue(Text),
+}
+
+/// Text that is no name in SSM may be a secret that was put in the wrong place.
+fn quoted_ssm_name(name: &str) -> String {
+    let is_valid = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./:-".contains(&byte));
+    if is_valid { format!("'{name:.255}'") } else { "with an invalid name".to_owned() }
 }
 
 /// A name that no parameter could have may be a slip that has swallowed a secret, as in `Pw:hunter2=x`.

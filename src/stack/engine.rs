@@ -114,6 +114,8 @@ pub struct Engine {
     identities: HashMap<Identity, StackId>,
     /// The writes to SSM that were asked about by a stack that may be deployed before them or after.
     pub(super) unordered_writes: IndexSet<SsmWrite>,
+    /// The names in `Settings::ssm_parameters` whose value has been asked for.
+    pub(super) used_ssm_names: IndexSet<Text>,
     /// Stands in if an id from another engine is ever used here.
     no_stack: Stack,
 }
@@ -128,6 +130,7 @@ impl Engine {
             stacks: Vec::new(),
             identities: HashMap::default(),
             unordered_writes: IndexSet::new(),
+            used_ssm_names: IndexSet::new(),
             no_stack: Stack::default(),
         }
     }
@@ -149,6 +152,12 @@ impl Engine {
 
     pub fn stack(&self, id: StackId) -> &Stack {
         self.stacks.get(id.0).unwrap_or(&self.no_stack)
+    }
+
+    /// The SSM names that the caller gives a value for, and that nothing has asked for.
+    pub fn unused_ssm_names(&self) -> impl Iterator<Item = &Text> {
+        let given = self.settings.ssm_parameters.entries().iter().map(|(name, _)| name);
+        given.filter(|name| !self.used_ssm_names.contains(*name))
     }
 
     pub fn stack_count(&self) -> usize {

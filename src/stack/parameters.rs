@@ -179,8 +179,10 @@ fn refuse_displacing_default(view: &mut View<'_>, declaration: &Declaration, giv
 }
 
 /// What the caller gives for the SSM parameter of this name.
-pub(super) fn given_ssm_value(view: &View<'_>, ssm_name: &str) -> Option<Text> {
-    view.settings().ssm_parameters.get(ssm_name)?.as_text().cloned()
+pub(super) fn given_ssm_value(view: &mut View<'_>, ssm_name: &str) -> Option<Text> {
+    let given = view.settings().ssm_parameters.get(ssm_name)?.as_text().cloned();
+    view.engine.used_ssm_names.insert(ssm_name.into());
+    given
 }
 
 /// What the caller gives for the SSM parameter that is named by `ssm_name`, or else as deployed or by default.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use cfn_evaluate::{
-    Error, Failure, LocalTemplate, Options, StackRequest, Value, diff_template, evaluate_template,
+    EnvironmentTarget, Error, Failure, LocalTemplate, Options, StackRequest, Value, diff_template,
+    evaluate_environment, evaluate_template,
     source::{self, Api, BoxFuture, CachingSource, Reply, Request, Route, Sharing, Snapshot, Source},
 };
 use serde_json::{Value as Json, json};
@@ -50,6 +51,10 @@ pub fn call(function: &str, options: &Json, aws: &Arc<Stub>) -> Result<Json, Thr
         overrides: value(&options["overrides"]),
         nested: options["nested"] == true,
     };
+    let target = EnvironmentTarget {
+        resource: options["target"].as_str().unwrap_or_default().into(),
+        container: options["container"].as_str().map(Into::into),
+    };
     let options = Options {
         region: options["region"].as_str().map(Into::into),
         reveal_secrets: options["revealSecrets"] == true,
@@ -66,6 +71,7 @@ pub fn call(function: &str, options: &Json, aws: &Arc<Stub>) -> Result<Json, Thr
     Ok(match function {
         "evaluateTemplate" => json!(runtime.block_on(evaluate_template(source, request, &options))?),
         "diffTemplate" => json!(runtime.block_on(diff_template(source, request, &options))?),
+        "evaluateEnvironment" => json!(runtime.block_on(evaluate_environment(source, request, &target, &options))?),
         _ => unreachable!("no case may call {function}"),
     })
 }

@@ -20,14 +20,20 @@ function relabel(assembly) {
   }
 }
 
-function throughCli({ root }) {
+/** `start` is what Node is given before the arguments of the CLI. */
+function throughCliStartedWith(start) {
   return (emulator, assembly, fallsBack) => {
     relabel(assembly);
     const mode = fallsBack ? '--hotswap-fallback' : '--hotswap';
     const args = ['deploy', '--all', mode, '--app', assembly, '--require-approval', 'never', '--no-color'];
-    return node([...REGISTER, join(root, 'bin', 'cdk'), ...args], emulator.environment);
+    return node([...start, ...args], emulator.environment);
   };
 }
+
+const throughCli = ({ root }) => throughCliStartedWith([...REGISTER, join(root, 'bin', 'cdk')]);
+
+/** It finds the newest CLI, which this project has as `aws-cdk`. */
+const throughCommand = throughCliStartedWith([join(ROOT, 'bin', 'cfn-evaluate.js'), '--cdk']);
 
 function throughToolkitLib({ root }) {
   return (emulator, assembly, fallsBack) => {
@@ -40,4 +46,4 @@ function throughToolkitLib({ root }) {
   };
 }
 
-module.exports = { throughCli, throughToolkitLib };
+module.exports = { throughCli, throughCommand, throughToolkitLib };

@@ -9,7 +9,7 @@ use crate::{
         Flags,
         selection::{check_exists, dotted, no_nested_stack},
         selector::Selector,
-        targets::{AllStacks, all_stacks, declared_resources, only_stack},
+        targets::{AllStacks, all_stacks, declared_resources, locate_with_path, only_stack},
         text::{Line, Style, values},
     },
     driver::Evaluation,
@@ -20,7 +20,7 @@ use crate::{
 
 const LONGEST_VALUE: usize = 200;
 
-/// `wanted` is a target or a path. With `--resource`, it is a path that starts at that resource.
+/// `wanted` is a target, a path, or `TARGET.PATH`. With `--resource`, it is a path that starts at that resource.
 pub fn explain(stacks: &IndexMap<Text, Evaluation>, wanted: &str, flags: &Flags) -> Result<Listing, String> {
     let all = all_stacks(stacks);
     let (stack, keys) = find(stacks, &all, wanted, flags.resource.as_deref())?;
@@ -52,7 +52,7 @@ fn find<'a>(
     wanted: &str,
     resource: Option<&str>,
 ) -> Result<(&'a Evaluation, Vec<Text>), String> {
-    let Selector { nested_ids, keys } = Selector::parse(wanted);
+    let Selector { nested_ids, keys, .. } = Selector::parse(wanted);
     let is_path = keys.first().is_some_and(|section| section == "Resources" || section == "Outputs");
     if is_path && resource.is_none() {
         let (_, mut stack) = only_stack(stacks, "--explain with a path")?;
@@ -62,10 +62,13 @@ fn find<'a>(
         }
         return Ok((stack, keys));
     }
-    let candidates = declared_resources(all);
-    let found = target::find(resource.unwrap_or(wanted), &candidates).map_err(|miss| miss.to_string())?;
+    let located = match resource {
+        Some(target) => target::find(target, &declared_resources(all)).map(|found| (found.clone(), Some(wanted))),
+        None => locate_with_path(all, wanted),
+    };
+    let (found, path) = located.map_err(|miss| miss.to_string())?;
     let stack = all.get(&found.stack_ids).ok_or("The target's stack has no result")?;
-    Ok((stack, Selector::in_resource(&[], &found.logical_id, resource.map(|_| wanted)).keys))
+    Ok((stack, Selector::in_resource(&[], &stack.template, &found.logical_id, path).keys))
 }
 
 struct Printer<'a> {

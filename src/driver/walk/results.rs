@@ -48,7 +48,12 @@ impl<W: Work> Walked<W> {
 
     /// One for each root, in order.
     pub fn into_outputs(mut self) -> Vec<W::Output> {
-        let roots: Vec<Progress<W>> = (0..self.root_count).filter_map(|index| self.take(index)).collect();
+        let mut roots: Vec<Progress<W>> = (0..self.root_count).filter_map(|index| self.take(index)).collect();
+        // These warnings are about the whole call, so one stack has them. A search has work in only one root.
+        let first_with_work = roots.iter().position(|root| root.work.piece_count() > 0).unwrap_or_default();
+        if let Some(root) = roots.get_mut(first_with_work) {
+            root.text_warnings.extend(self.engine.unused_ssm_names().cloned().map(Warning::UnusedSsmValue));
+        }
         let outputs = roots.into_iter().map(|progress| self.output(progress, true)).collect();
         free_later(self.engine);
         outputs

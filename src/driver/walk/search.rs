@@ -18,16 +18,35 @@ pub trait Search: Work {
     /// What the caller asks for.
     type Goal;
 
-    fn target_of(goal: &Self::Goal) -> &str;
+    /// Finds the goal's resource with `find`, which takes a target. It also gives what follows that target and a dot.
+    fn locate(goal: &Self::Goal, find: impl Fn(&str) -> Result<Candidate, Miss>) -> Result<Located<'_>, Miss>;
 
     /// All the resources of its stack, which has these ids.
     fn candidates(&self, stack_ids: &[Text]) -> Vec<Candidate>;
 
-    /// Whether the work can be done on this resource. A target is looked for among these first.
-    fn is_eligible(&self, logical_id: &str) -> bool;
+    fn eligibility(&self, logical_id: &str) -> Eligibility;
 
     /// `logical_id` is that of `found` if this stack has the target, and otherwise that of the next nested stack.
-    fn aim(&mut self, logical_id: &Text, found: &Candidate, goal: &Self::Goal, has_target: bool);
+    fn aim(&mut self, logical_id: &Text, found: &Located<'_>, goal: &Self::Goal, has_target: bool);
+}
+
+/// Whether the work can be done on a resource. A target is looked for in each of these classes in turn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Eligibility {
+    Itself,
+    /// The work is done on a resource that this one names.
+    ThroughAnother,
+    /// It is found only so that the work can say what it is.
+    Not,
+}
+
+/// The resource that a goal names.
+pub struct Located<'a> {
+    pub resource: Candidate,
+    /// The part of the goal that names the resource.
+    pub target: &'a str,
+    /// What follows the target and a dot.
+    pub member: Option<&'a str>,
 }
 
 /// Which nested stacks are opened.
@@ -39,9 +58,9 @@ enum Reach {
 
 impl<W: Search> Walk<W> {
     pub async fn run_on(mut self, goal: &W::Goal) -> Result<Walked<W>, Error> {
-        let found = self.find(W::target_of(goal)).await?;
-        let way = self.way_to(&found);
-        let next_ids = found.stack_ids.iter().skip(1).chain([&found.logical_id]);
+        let found = self.find(goal).await?;
+        let way = self.way_to(&found.resource);
+        let next_ids = found.resource.stack_ids.iter().skip(1).chain([&found.resource.logical_id]);
         for (&index, logical_id) in way.iter().zip(next_ids) {
             let Some(progress) = self.stacks.get_mut(index) else { continue };
             progress.work.aim(logical_id, &found, goal, way.last() == Some(&index));
@@ -58,17 +77,17 @@ impl<W: Search> Walk<W> {
         self.end().await
     }
 
-    async fn find(&mut self, target: &str) -> Result<Candidate, Error> {
+    async fn find<'a>(&mut self, goal: &'a W::Goal) -> Result<Located<'a>, Error> {
         self.open_stacks(Reach::LocalTemplates).await?;
         // A nested stack whose template an app lacks is not built from its constructs.
         let is_app = self.session.engine.is_app();
-        if let Ok(found) = self.match_target(target)
-            && (is_app || found.has_whole_name(target))
+        if let Ok(found) = W::locate(goal, |target| self.match_target(target))
+            && (is_app || found.resource.has_whole_name(found.target))
         {
             return Ok(found);
         }
         self.open_stacks(Reach::DeployedTemplatesToo).await?;
-        self.match_target(target).map_err(|miss| {
+        W::locate(goal, |target| self.match_target(target)).map_err(|miss| {
             let unsearched = self.unsearched_stacks();
             Error::InvalidOptions(match miss {
                 Miss::NoFit { .. } if !unsearched.is_empty() => {
@@ -134,20 +153,27 @@ impl<W: Search> Walk<W> {
         }
     }
 
-    /// A resource that is not eligible is found only if no other fits, so that the work can say what it is.
+    /// If nothing fits, the miss lists the nearest of the resources that are eligible themselves.
     fn match_target(&self, target: &str) -> Result<Candidate, Miss> {
-        let mut eligible = Vec::new();
-        let mut others = Vec::new();
+        let find_among = |eligibility| target::find(target, &self.candidates(eligibility)).cloned();
+        let miss = match find_among(Eligibility::Itself) {
+            Err(miss @ Miss::NoFit { .. }) => miss,
+            found => return found,
+        };
+        match find_among(Eligibility::ThroughAnother) {
+            Err(Miss::NoFit { .. }) => find_among(Eligibility::Not).map_err(|_| miss),
+            found => found,
+        }
+    }
+
+    fn candidates(&self, eligibility: Eligibility) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
         for (ids, index) in self.indices_by_ids() {
             let Some(Progress { work, .. }) = self.stacks.get(index) else { continue };
-            for candidate in work.candidates(&ids) {
-                if work.is_eligible(&candidate.logical_id) { eligible.push(candidate) } else { others.push(candidate) }
-            }
+            let all = work.candidates(&ids).into_iter();
+            candidates.extend(all.filter(|candidate| work.eligibility(&candidate.logical_id) == eligibility));
         }
-        match target::find(target, &eligible) {
-            Err(miss @ Miss::NoFit { .. }) => target::find(target, &others).map_err(|_| miss).cloned(),
-            found => found.cloned(),
-        }
+        candidates
     }
 
     /// The indices of the stacks from the top-level one down to that of `found`.

@@ -1,0 +1,217 @@
+//! A question about one resource, as the work of a walk that first looks for that resource.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::{
+    AppStack, Evaluating, Options, Recorded, StackRequest,
+    app::walk_app,
+    checks,
+    single::walk_one,
+    walk::{Eligibility, Located, Search, Summary, Work},
+};
+use crate::{
+    error::Error,
+    lang::{FailedLoops, Language},
+    report::Warning,
+    source::Source,
+    stack::{Obstacle, View},
+    step::Step,
+    target::{Candidate, Miss},
+    template::{Text, Value, syntax},
+};
+
+/// What a caller wants to know of one resource.
+pub trait Question: Clone {
+    type Answer;
+
+    /// See [`Search::locate`].
+    fn locate(&self, find: impl Fn(&str) -> Result<Candidate, Miss>) -> Result<Located<'_>, Miss>;
+
+    /// `definition` is an entry of `Resources`.
+    fn eligibility(definition: &Value) -> Eligibility;
+
+    fn answer(&self, view: &mut View<'_>, asked: &Asked<'_>) -> Step<Result<Self::Answer, Error>>;
+}
+
+/// The resource that a question is about, in its template.
+pub struct Asked<'a> {
+    pub aim: &'a Aim,
+    /// It has its loops expanded.
+    pub template: &'a Value,
+    pub failed_loops: &'a FailedLoops,
+}
+
+/// The one resource of a stack that is worked on.
+pub struct Aim {
+    /// That of the target itself, or of the nested stack that leads to the target.
+    pub logical_id: Text,
+    /// The target's whole name.
+    pub name: String,
+    /// See [`Located::member`].
+    pub member: Option<Text>,
+    is_target: bool,
+}
+
+/// An answer, and where it was found.
+pub struct Answered<Answer> {
+    pub answer: Answer,
+    /// The whole name of the resource.
+    pub target: String,
+    pub stack_name: Option<Text>,
+    pub deployed: bool,
+    /// Those of each stack on the way to the resource.
+    pub warnings: Vec<Warning>,
+}
+
+/// Asks about a resource in a stack, or in one that is nested in it.
+pub async fn ask_in_stack<Q: Question>(
+    source: Arc<dyn Source>,
+    request: StackRequest,
+    question: &Q,
+    options: &Options,
+) -> Result<Recorded<Answered<Q::Answer>>, Error> {
+    let Recorded { result, snapshot } =
+        walk_one::<Asking<Q>, _>(source, request, options, |walk| walk.run_on(question)).await?;
+    Ok(Recorded { result: answer_among([result])?, snapshot })
+}
+
+/// The same, in the selected stacks of an app.
+pub async fn ask_in_app<Q: Question>(
+    source: Arc<dyn Source>,
+    stacks: Vec<AppStack>,
+    question: &Q,
+    options: &Options,
+) -> Result<Recorded<Answered<Q::Answer>>, Error> {
+    let Recorded { result, snapshot } =
+        walk_app::<Asking<Q>, _>(source, stacks, options, |walk| walk.run_on(question), |stack| &mut stack.warnings)
+            .await?;
+    Ok(Recorded { result: answer_among(result.into_values())?, snapshot })
+}
+
+fn answer_among<Answer>(stacks: impl IntoIterator<Item = Gathered<Answer>>) -> Result<Answered<Answer>, Error> {
+    let found = stacks.into_iter().find_map(|stack| Some((stack.answered?, stack.warnings)));
+    let (answered, warnings) = found.ok_or_else(|| Error::Internal("the target gave no result".to_owned()))?;
+    Ok(Answered { warnings, ..answered? })
+}
+
+/// What one stack comes to.
+struct Gathered<Answer> {
+    /// It is there if the target is in this stack, or in one that is nested in it.
+    answered: Option<Result<Answered<Answer>, Error>>,
+    /// Those of each stack on the way to the target.
+    warnings: Vec<Warning>,
+}
+
+/// A stack's resources, of which at most one is worked on.
+struct Asking<Q: Question> {
+    template: Value,
+    construct_paths: HashMap<Text, Text>,
+    failed_loops: FailedLoops,
+    aimed: Option<(Aim, Q)>,
+    answer: Option<Result<Q::Answer, Error>>,
+}
+
+impl<Q: Question> Default for Asking<Q> {
+    fn default() -> Self {
+        let (construct_paths, failed_loops) = Default::default();
+        Self { template: Value::Null, construct_paths, failed_loops, aimed: None, answer: None }
+    }
+}
+
+impl<Q: Question> Search for Asking<Q> {
+    type Goal = Q;
+
+    fn locate(question: &Q, find: impl Fn(&str) -> Result<Candidate, Miss>) -> Result<Located<'_>, Miss> {
+        question.locate(find)
+    }
+
+    fn candidates(&self, stack_ids: &[Text]) -> Vec<Candidate> {
+        let resources = self.template.get("Resources").map(Value::entries).unwrap_or_default();
+        let logical_ids = resources.iter().map(|(key, _)| key).filter(|key| !syntax::adds_siblings(key));
+        let candidate = |logical_id: &Text| Candidate {
+            stack_ids: stack_ids.to_vec(),
+            logical_id: logical_id.clone(),
+            construct_path: self.construct_paths.get(logical_id).cloned(),
+        };
+        logical_ids.map(candidate).collect()
+    }
+
+    fn eligibility(&self, logical_id: &str) -> Eligibility {
+        self.template.at(&["Resources", logical_id]).map_or(Eligibility::Not, Q::eligibility)
+    }
+
+    fn aim(&mut self, logical_id: &Text, found: &Located<'_>, question: &Q, is_target: bool) {
+        let member = found.member.map(Text::from);
+        let aim = Aim { logical_id: logical_id.clone(), name: found.resource.name(), member, is_target };
+        self.aimed = Some((aim, question.clone()));
+    }
+}
+
+impl<Q: Question> Work for Asking<Q> {
+    type Finished = Option<Result<Q::Answer, Error>>;
+    type Output = Gathered<Q::Answer>;
+
+    const IS_SEARCH: bool = true;
+
+    fn plan(view: &mut View<'_>, template: Value, failed_loops: FailedLoops) -> Step<Result<Self, Obstacle>> {
+        // SAM changes no variable, `Ref` or attribute beyond what the engine works out.
+        checks::warn_of_macros_besides_sam(view, &template);
+        let construct_paths = view.stack().construct_paths(&template);
+        Ok(Ok(Self { template, construct_paths, failed_loops, aimed: None, answer: None }))
+    }
+
+    fn check_parameters(view: &mut View<'_>) -> Step<()> {
+        Evaluating::check_parameters(view)
+    }
+
+    fn piece_count(&self) -> usize {
+        usize::from(self.aimed.is_some())
+    }
+
+    fn attempt(&self, view: &mut View<'_>, _: usize) -> Step<Self::Finished> {
+        let Some((aim, question)) = &self.aimed else { return Ok(None) };
+        if let Some(condition) = self.template.at(&["Resources", &aim.logical_id, "Condition"])
+            && let Some(condition) = Language::new(view).dropping_condition(condition)?
+        {
+            let whose = if aim.is_target { "its" } else { "its nested stack's" };
+            let message = format!("{} is left out, since {whose} condition '{condition}' is false", aim.name);
+            return Ok(Some(Err(Error::InvalidOptions(message))));
+        }
+        if !aim.is_target {
+            return Ok(None);
+        }
+        question.answer(view, &Asked { aim, template: &self.template, failed_loops: &self.failed_loops }).map(Some)
+    }
+
+    fn finish(&mut self, _: usize, finished: Self::Finished) {
+        self.answer = finished;
+    }
+
+    fn assemble(self, summary: Summary<Self::Output>) -> Self::Output {
+        let Summary { stack_name, deployed, warnings, nested_stacks, .. } = summary;
+        let (Some(answer), Some((aim, _))) = (self.answer, self.aimed) else {
+            return from_nested_stacks(nested_stacks, warnings);
+        };
+        let answered =
+            answer.map(|answer| Answered { answer, target: aim.name, stack_name, deployed, warnings: Vec::new() });
+        Gathered { answered: Some(answered), warnings }
+    }
+}
+
+fn from_nested_stacks<Answer>(
+    nested_stacks: IndexMap<Text, Gathered<Answer>>,
+    mut warnings: Vec<Warning>,
+) -> Gathered<Answer> {
+    let Some(nested) = nested_stacks.into_values().find(|nested| nested.answered.is_some()) else {
+        return Gathered { answered: None, warnings };
+    };
+    for warning in nested.warnings {
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+    Gathered { answered: nested.answered, warnings }
+}

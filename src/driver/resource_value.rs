@@ -1,0 +1,120 @@
+//! `Ref` or `Fn::GetAtt` of one resource, whether or not its template has that expression.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{
+    AppStack, Options, Recorded, StackRequest,
+    asking::{Answered, Asked, Question, ask_in_app, ask_in_stack},
+    walk::{Eligibility, Located},
+};
+use crate::{
+    error::Error,
+    lang::{Language, Marks, Name, Names, Outcome},
+    report::{Report, Warning, catch_failure},
+    source::Source,
+    stack::{self, View},
+    step::Step,
+    target::{self, Candidate, Miss},
+    template::{Text, Value},
+};
+
+/// A resource's `Ref`, or one of its attributes.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct ResourceValue {
+    /// The whole name of the resource, followed by any attribute.
+    pub name: String,
+    /// There is none if it cannot be known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Value>,
+    /// Why there is no value.
+    pub unresolved: Vec<Report>,
+    /// What may make the value doubtful.
+    pub warnings: Vec<Warning>,
+}
+
+/// Gives `Ref` for `TARGET`, and the attribute for `TARGET.Attribute`, in a stack or in one that is nested in it. It
+/// looks up only what that value needs.
+///
+/// # Errors
+///
+/// It fails as [`evaluate_template`](crate::evaluate_template) does, and if `wanted` names no one resource.
+pub async fn evaluate_value(
+    source: Arc<dyn Source>,
+    request: StackRequest,
+    wanted: &str,
+    options: &Options,
+) -> Result<Recorded<ResourceValue>, Error> {
+    ask_in_stack(source, request, &Wanted(wanted.into()), options).await.map(with_warnings)
+}
+
+/// The same, in the selected stacks of an app. Only the stack that has the target is read.
+///
+/// # Errors
+///
+/// It fails as [`evaluate_app`](crate::evaluate_app) does for that stack, and if `wanted` names no one resource.
+pub async fn evaluate_app_value(
+    source: Arc<dyn Source>,
+    stacks: Vec<AppStack>,
+    wanted: &str,
+    options: &Options,
+) -> Result<Recorded<ResourceValue>, Error> {
+    ask_in_app(source, stacks, &Wanted(wanted.into()), options).await.map(with_warnings)
+}
+
+fn with_warnings(Recorded { result, snapshot }: Recorded<Answered<ResourceValue>>) -> Recorded<ResourceValue> {
+    Recorded { result: ResourceValue { warnings: result.warnings, ..result.answer }, snapshot }
+}
+
+/// `TARGET` or `TARGET.Attribute`.
+#[derive(Clone)]
+struct Wanted(Text);
+
+impl Question for Wanted {
+    type Answer = ResourceValue;
+
+    fn locate(&self, find: impl Fn(&str) -> Result<Candidate, Miss>) -> Result<Located<'_>, Miss> {
+        let (resource, member) = target::find_before_dot(&self.0, find)?;
+        let target = member.and_then(|member| self.0.strip_suffix(member)?.strip_suffix('.')).unwrap_or(&self.0);
+        Ok(Located { resource, target, member })
+    }
+
+    fn eligibility(_: &Value) -> Eligibility {
+        Eligibility::Itself
+    }
+
+    fn answer(
+        &self,
+        view: &mut View<'_>,
+        Asked { aim, template, .. }: &Asked<'_>,
+    ) -> Step<Result<ResourceValue, Error>> {
+        let logical_id = &aim.logical_id;
+        let definition = template.at(&["Resources", logical_id]).cloned().unwrap_or_default();
+        let (name, expression) = match &aim.member {
+            None => (aim.name.clone(), Value::record([("Ref", logical_id.clone().into())])),
+            Some(attribute) if attribute.is_empty() => {
+                return Ok(Err(Error::InvalidOptions(format!("Name an attribute of {} after the dot", aim.name))));
+            }
+            Some(attribute) => (format!("{}.{attribute}", aim.name), expression_for(view, logical_id, attribute)?),
+        };
+        let mut language = Language::new(view).with_references(stack::references_in(&definition));
+        let (value, unresolved) = match language.evaluate(&expression)?.outcome {
+            Outcome::Known(value) => (Some(value), Vec::new()),
+            Outcome::Residual(_, reports) => (None, reports.into_vec()),
+            Outcome::NoValue => return Ok(Err(Error::InvalidOptions(format!("{name} is no resource")))),
+        };
+        Ok(Ok(ResourceValue { name, value, unresolved, warnings: Vec::new() }))
+    }
+}
+
+/// `Worker.Alias` in SAM, and `Store.Files` in a module, name a resource and no attribute, so they take `Ref`.
+fn expression_for(view: &mut View<'_>, resource: &Text, attribute: &Text) -> Step<Value> {
+    let found = catch_failure(view.resolve(Name::Attribute { resource, attribute }, Marks::empty()))?;
+    Ok(if found.is_ok_and(|found| found.marks.contains(Marks::WHOLE_RESOURCE)) {
+        Value::record([("Ref", Text::from(format!("{resource}.{attribute}")).into())])
+    } else {
+        Value::record([("Fn::GetAtt", [resource.clone(), attribute.clone()].into_iter().collect())])
+    })
+}

@@ -1,0 +1,131 @@
+//! The variables that Lambda, ECS and CodeBuild set by themselves, as far as they follow from the stack.
+
+use smol_str::format_smolstr;
+
+use super::{
+    Subject,
+    declarations::{Runtime, field},
+    parts::{Leaf, Part, Reader},
+};
+use crate::{
+    lang::{FailedLoops, Marks, Name, Names},
+    report::catch_failure,
+    stack::View,
+    step::{Step, together},
+    template::Text,
+};
+
+/// Where a variable's value comes from.
+#[derive(Clone, Copy)]
+enum Origin {
+    Region,
+    /// This prefix, followed by the resource's `Ref`.
+    OwnName(&'static str),
+    Fixed(&'static str),
+    /// The property at the keys `at`; and what stands in for a property that is surely not set.
+    Property {
+        at: &'static [&'static str],
+        otherwise: Option<&'static Origin>,
+    },
+    /// The first origin, unless the property at the keys `set` is set, with which AWS gives another value.
+    Unless {
+        usual: &'static Origin,
+        set: &'static [&'static str],
+    },
+}
+
+use Origin::{Fixed, OwnName, Property, Region, Unless};
+
+const OF_EVERY_RUNTIME: &[(&str, Origin)] = &[("AWS_REGION", Region), ("AWS_DEFAULT_REGION", Region)];
+
+/// A function on managed instances has another default size, and runs a published version.
+const ON_MANAGED_INSTANCES: &[&str] = &["CapacityProviderConfig"];
+
+/// Those that describe Lambda's own sandbox, such as `LAMBDA_TASK_ROOT`, would mislead a program that runs elsewhere.
+const OF_FUNCTION: &[(&str, Origin)] = &[
+    ("AWS_LAMBDA_FUNCTION_NAME", OwnName("")),
+    (
+        "AWS_LAMBDA_FUNCTION_MEMORY_SIZE",
+        Property { at: &["MemorySize"], otherwise: Some(&Unless { usual: &Fixed("128"), set: ON_MANAGED_INSTANCES }) },
+    ),
+    ("AWS_LAMBDA_FUNCTION_VERSION", Unless { usual: &Fixed("$LATEST"), set: ON_MANAGED_INSTANCES }),
+    (
+        "AWS_LAMBDA_LOG_GROUP_NAME",
+        Property { at: &["LoggingConfig", "LogGroup"], otherwise: Some(&OwnName("/aws/lambda/")) },
+    ),
+    ("AWS_LAMBDA_LOG_FORMAT", Property { at: &["LoggingConfig", "LogFormat"], otherwise: None }),
+    ("AWS_LAMBDA_LOG_LEVEL", Property { at: &["LoggingConfig", "ApplicationLogLevel"], otherwise: None }),
+    ("_HANDLER", Property { at: &["Handler"], otherwise: None }),
+];
+
+/// What the template says of a property.
+enum Setting {
+    Text(Text),
+    NotSet,
+    Unknown,
+}
+
+/// A variable whose value is not known is left out, since most programs do not need it.
+pub fn variables(
+    view: &mut View<'_>,
+    runtime: Runtime,
+    subject: &Subject,
+    failed_loops: &FailedLoops,
+) -> Step<Vec<(&'static str, Text)>> {
+    let own = if runtime == Runtime::Function { OF_FUNCTION } else { &[] };
+    let mut finder = Finder { view, subject, failed_loops };
+    let rows = OF_EVERY_RUNTIME.iter().chain(own);
+    let values = together(rows.map(|(name, origin)| Ok(finder.value(origin)?.map(|value| (*name, value)))))?;
+    Ok(values.into_iter().flatten().collect())
+}
+
+struct Finder<'a, 'engine> {
+    view: &'a mut View<'engine>,
+    subject: &'a Subject,
+    failed_loops: &'a FailedLoops,
+}
+
+impl Finder<'_, '_> {
+    fn value(&mut self, origin: &Origin) -> Step<Option<Text>> {
+        Ok(match *origin {
+            Region => self.reference(&Text::new_static("AWS::Region"))?,
+            OwnName(prefix) => self.reference(&self.subject.logical_id)?.map(|name| format_smolstr!("{prefix}{name}")),
+            Fixed(text) => Some(text.into()),
+            Property { at, otherwise } => match (self.setting(at)?, otherwise) {
+                (Setting::Text(text), _) => Some(text),
+                (Setting::NotSet, Some(otherwise)) => self.value(otherwise)?,
+                _ => None,
+            },
+            Unless { usual, set } => match self.setting(set)? {
+                Setting::NotSet => self.value(usual)?,
+                _ => None,
+            },
+        })
+    }
+
+    fn reference(&mut self, name: &Text) -> Step<Option<Text>> {
+        let found = catch_failure(self.view.resolve(Name::Reference(name), Marks::empty()))?;
+        Ok(found.ok().and_then(|found| found.value.as_text().cloned()))
+    }
+
+    fn setting(&mut self, keys: &[&str]) -> Step<Setting> {
+        let Some((last_key, outer_keys)) = keys.split_last() else { return Ok(Setting::Unknown) };
+        // The reader is a new one, since what hides a property hides no declared variable.
+        let mut reader = Reader::new(self.view, self.failed_loops);
+        let mut maps = vec![Part::of_resource(&self.subject.logical_id, &self.subject.definition)];
+        for key in ["Properties"].iter().chain(outer_keys) {
+            maps = reader.member(&maps, key)?;
+        }
+        let leaf = match maps.as_slice() {
+            _ if !reader.gaps().is_empty() => return Ok(Setting::Unknown),
+            [] => Leaf::Absent,
+            [map] if map.doubt.is_none() => field(&mut reader, map, last_key)?,
+            _ => return Ok(Setting::Unknown),
+        };
+        Ok(match leaf {
+            Leaf::Text(text, _) => Setting::Text(text),
+            Leaf::Absent => Setting::NotSet,
+            Leaf::Unknown(..) => Setting::Unknown,
+        })
+    }
+}
