@@ -153,6 +153,7 @@ describe('a path as a diff prints it', () => {
     ['Worker.Enviroment', "Resources.Worker5.Properties has no 'Enviroment'; it has Type, Environment"],
     ['Worker.Environment.Variables.JSON › stage', "has no 'stage'; it has stages"],
     ['Worker.Environment.Variables.STAGE › a', 'is not a string that holds JSON'],
+    ['Wroker.Timeout', "Resources. No resource fits 'Wroker'; the nearest are Shop/Worker"],
     ['Gone.TableName', "Resources.Gone is left out, since its condition 'No' is false"],
   ])('%s is refused', async (path, message) => {
     serve();

@@ -93,8 +93,12 @@ fn aim<'a>(
             }
             match locate_with_path(&all, text) {
                 Ok(located) => located,
-                // The error then lists the template's sections.
-                Err(Miss::NoFit { .. }) if stacks.len() == 1 => return from_top(selector),
+                // Either a section or a target may be misspelt, so the error lists both.
+                Err(miss @ Miss::NoFit { .. }) if stacks.len() == 1 => {
+                    let (id, root, selector) = from_top(selector)?;
+                    select(root, &selector, false).map_err(|problem| format!("{problem}. {miss}"))?;
+                    return Ok((id, root, selector));
+                }
                 Err(miss) => return Err(miss.to_string()),
             }
         }
