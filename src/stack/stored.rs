@@ -33,12 +33,12 @@ pub fn stored_value(view: &mut View<'_>, stored: &StoredValue, reader: ReadBy, n
 
 fn read(view: &mut View<'_>, stored: &StoredValue, reader: ReadBy) -> Resolved<Text> {
     let name = stored.name();
+    // This comes first, so that a given value that is withheld as a secret does not count as unused.
+    let given = matches!(stored, StoredValue::Parameter { .. }).then(|| parameters::given_ssm_value(view, name));
     if stored.is_secret() && !view.settings().reveal_secrets {
         return Err(Reason::Secret(name.clone()).into());
     }
-    if let StoredValue::Parameter { .. } = stored
-        && let Some(given) = parameters::given_ssm_value(view, name)
-    {
+    if let Some(given) = given.flatten() {
         view.note_source(OriginSource::Given);
         return Ok(given);
     }
