@@ -12,7 +12,7 @@ import { missingContextWarning } from './missing-context';
 /** The options of `diffApp`. */
 export interface DiffAppOptions extends EvaluateAppOptions {
   /** Leave out the stacks that the selected ones depend on. Default: compare those too, as `cdk deploy` deploys them. */
-  exclusively?: boolean;
+  exclusively?: boolean | undefined;
 }
 
 export function prepareAppDiff(options: DiffAppOptions): Promise<PreparedApp> {

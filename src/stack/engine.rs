@@ -116,6 +116,8 @@ pub struct Engine {
     pub(super) unordered_writes: IndexSet<SsmWrite>,
     /// The stacks whose own values have needed a listing. Who else asks for a listing depends on timing.
     pub(super) listed: IndexSet<StackId>,
+    /// The names in `Settings::ssm_parameters` whose value has been asked for.
+    pub(super) used_ssm_names: IndexSet<Text>,
     /// Stands in if an id from another engine is ever used here.
     no_stack: Stack,
 }
@@ -131,6 +133,7 @@ impl Engine {
             identities: HashMap::default(),
             unordered_writes: IndexSet::new(),
             listed: IndexSet::new(),
+            used_ssm_names: IndexSet::new(),
             no_stack: Stack::default(),
         }
     }
@@ -152,6 +155,12 @@ impl Engine {
 
     pub fn stack(&self, id: StackId) -> &Stack {
         self.stacks.get(id.0).unwrap_or(&self.no_stack)
+    }
+
+    /// The SSM names that the caller gives a value for, and that nothing has asked for.
+    pub fn unused_ssm_names(&self) -> impl Iterator<Item = &Text> {
+        let given = self.settings.ssm_parameters.entries().iter().map(|(name, _)| name);
+        given.filter(|name| !self.used_ssm_names.contains(*name))
     }
 
     pub fn stack_count(&self) -> usize {
