@@ -480,7 +480,7 @@ export interface EvaluateAppResult {
 /** The options of `diffApp`. */
 export interface DiffAppOptions extends EvaluateAppOptions {
 	/** Leave out the stacks that the selected ones depend on. Default: compare those too, as `cdk deploy` deploys them. */
-	exclusively?: boolean;
+	exclusively?: boolean | undefined;
 }
 /** The options of `evaluateApp` or of `evaluateTemplate`, and a target. */
 export type EvaluateEnvironmentOptions = (EvaluateAppOptions | EvaluateTemplateOptions) & EnvironmentTarget;

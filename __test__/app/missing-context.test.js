@@ -1,5 +1,5 @@
 // An app that is synthesized without the CDK's command gets dummy values for the context that it looks up.
-const { evaluateApp } = require('../..');
+const { diffApp, evaluateApp } = require('../..');
 const { command } = require('../cli/command');
 const { withStub } = require('../support/with-stub');
 const { ACCOUNT, cdk, HOME, output, outputsOf, synthesize } = require('./synthesize');
@@ -43,4 +43,12 @@ test('the command warns, and fails only with --strict', async () => {
   expect(await command(['--app', lacking.directory])).toMatchObject({ status: 0, ...warned });
   expect(await command(['--app', lacking.directory, '--strict'])).toMatchObject({ status: 2, ...warned });
   expect(await command(['--app', complete.directory, '--strict'])).toMatchObject({ status: 0 });
+});
+
+test('a diff is incomplete, which fails a gate and is told once', async () => {
+  const { stacks } = await diffApp({ assembly: lacking });
+  expect(stacks['Prod/Shop'].incomplete).toEqual([{ code: 'MISSING_CONTEXT', message: expect.stringContaining(KEY) }]);
+  const { status, stdout } = await command(['--app', lacking.directory, 'Shop', '--diff', '--fail-on', 'destructive']);
+  expect([status, stdout.split(KEY).length]).toEqual([2, 2]);
+  expect((await diffApp({ assembly: complete, stacks: ['Prod-Shop'] })).stacks['Prod/Shop'].incomplete).toEqual([]);
 });

@@ -54,6 +54,8 @@ export interface StackRequest extends StackOptions {
   app?: { id: string; isSelected: boolean; environment: object; dependencies: string[]; settings: StackSettings };
   /** For a diff or a target, if the templates do not name their constructs. */
   constructPaths?: ConstructPaths;
+  /** For a diff. The environment is `ACCOUNT_REGION`, or empty for any. */
+  hotswapCaches?: [environment: string, text: string][];
 }
 
 /** Gives the index that `text` gets. */
@@ -75,6 +77,7 @@ function describeStack({ app, template, overrides = {}, ...stack }: StackRequest
     ...app,
     ...stack,
     template: template && describeTemplate(template, texts),
+    hotswapCaches: stack.hotswapCaches?.map(([environment, text]) => [environment, addText(texts, text)]),
     unavailableParameters: unavailableMap(stack.unavailableParameters),
     overrides: markUndefined(Object.fromEntries(overridden), invalidOptions),
   };

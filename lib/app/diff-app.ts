@@ -7,6 +7,7 @@ import { isRecord } from '../objects';
 import type { DiffAppResult } from '../types/diff';
 import type { CommonOptions } from '../types/options';
 import { type EvaluateAppOptions, type PreparedApp, prepareApp, requestsWithConstructPaths } from './evaluate-app';
+import { withHotswapCaches } from './hotswap-caches';
 import { missingContextWarning } from './missing-context';
 
 /** The options of `diffApp`. */
@@ -27,7 +28,7 @@ export async function runAppDiff(
   options: CommonOptions,
   command?: CommandFlags,
 ): Promise<DiffOutcome> {
-  const stacks = await requestsWithConstructPaths(app);
+  const stacks = await withHotswapCaches(app, await requestsWithConstructPaths(app));
   const outcome = await runDiff({ stacks, missingContext: app.missingContext, command }, options, app.start);
   if (app.missingContext.length > 0) {
     for (const diff of Object.values(outcome.stacks)) diff.warnings.push(missingContextWarning(app.missingContext));

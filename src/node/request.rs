@@ -118,13 +118,19 @@ pub struct WireStack {
     overrides: Value,
     nested: bool,
     construct_paths: ConstructPaths,
+    /// The environment of each, and its index among the texts.
+    hotswap_caches: Vec<(Text, usize)>,
 }
 
 impl WireStack {
     pub fn into_request(self, texts: &mut Texts) -> StackRequest {
+        let mut template = self.template.map(|template| template.into_local(texts, self.construct_paths));
+        for (environment, index) in self.hotswap_caches {
+            template = template.map(|template| template.with_hotswap_cache(environment, &texts.take(index)));
+        }
         StackRequest {
             name: self.stack_name,
-            template: self.template.map(|template| template.into_local(texts, self.construct_paths)),
+            template,
             parameters: self.parameters,
             unavailable_parameters: self.unavailable_parameters,
             attributes: self.attributes,

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use crate::{
     error::Error,
     resource_types::{is_local_path, is_nested_stack, packaged_properties},
-    template::{Input, Template, Text, Value},
+    template::{Input, Template, Text, Value, json},
 };
 
 /// A template that the caller has, with those of its nested stacks. It is read when it is first needed.
@@ -19,6 +19,8 @@ pub struct LocalTemplate {
     nested: HashMap<Text, Arc<LocalTemplate>>,
     construct_paths: HashMap<Text, Text>,
     may_nest_an_export: OnceLock<bool>,
+    /// By `ACCOUNT_REGION`, or by the empty text for any environment.
+    hotswap_caches: HashMap<Text, Value>,
 }
 
 impl LocalTemplate {
@@ -44,6 +46,7 @@ impl LocalTemplate {
             nested: HashMap::default(),
             construct_paths: HashMap::default(),
             may_nest_an_export: OnceLock::new(),
+            hotswap_caches: HashMap::default(),
         }
     }
 
@@ -57,6 +60,21 @@ impl LocalTemplate {
     pub fn with_construct_paths(mut self, paths: impl IntoIterator<Item = (Text, Text)>) -> Self {
         self.construct_paths.extend(paths);
         self
+    }
+
+    /// Adds the text of a file in an assembly's `.hotswap-cache`, for the environment that the file's name ends in.
+    /// The format is the CDK's own business, so text that is no JSON is passed over.
+    pub fn with_hotswap_cache(mut self, environment: impl Into<Text>, text: &str) -> Self {
+        self.hotswap_caches.extend(json::parse(text).ok().map(|cache| (environment.into(), cache)));
+        self
+    }
+
+    pub(crate) fn hotswap_cache(&self, environment: &str) -> Option<&Value> {
+        self.hotswap_caches.get(environment).or(self.hotswap_caches.get(""))
+    }
+
+    pub(crate) fn has_hotswap_cache(&self) -> bool {
+        !self.hotswap_caches.is_empty()
     }
 
     /// The local path that each nested stack gives for its template, by logical id. A caller that reads files passes

@@ -74,6 +74,11 @@ pub enum Warning {
     /// The logical ids of the resources with an `ssm` reference whose parameter may have been written since.
     #[error("The ssm references of {0} have no version, so the next update of the stack may give them newer values")]
     ReadAgain(String),
+    /// The names of the resources that the CDK's cache of hotswaps has with other properties than the deployed template.
+    #[error(
+        "A hotswap may have left {0} unlike the deployed template, which this diff does not show; `cdk deploy --revert-drift` undoes that"
+    )]
+    Hotswapped(String),
     /// A dynamic reference was resolved.
     #[error("Dynamic references have their present values, and the stack may hold older ones")]
     PresentReferences,

@@ -48,6 +48,8 @@ pub use update_rules::{Replaces, UpdateRules};
 
 use crate::{place::Place, template::Text};
 
+/// The resource in which the CDK notes its own version. It deploys nothing.
+pub const CDK_METADATA: &str = "AWS::CDK::Metadata";
 /// The type of a nested stack.
 pub const NESTED_STACK: &str = "AWS::CloudFormation::Stack";
 

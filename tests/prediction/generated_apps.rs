@@ -167,7 +167,9 @@ proptest! {
         }
         let recorded = diff_of_app(source(), stacks_of(&after));
         let replayed = diff_of_app(replay(&recorded), stacks_of(&after));
-        prop_assert_eq!(differences("", &replayed["result"], &recorded["result"]), [""; 0]);
+        // A replay may list a further cause, which stands behind a secret.
+        let found = differences("", &replayed["result"], &recorded["result"]);
+        prop_assert_eq!(found.iter().find(|difference| !difference.contains("/causes")), None);
     }
 
     #[test]

@@ -15,6 +15,7 @@ type None<Names extends never> = Names;
 export type Checks = [
   None<Refusing<Ours.EvaluateTemplateOptions>>,
   None<Refusing<Ours.EvaluateAppOptions>>,
+  None<Refusing<Ours.DiffAppOptions>>,
   None<Refusing<Ours.EnvironmentTarget>>,
   None<Refusing<Ours.AwsCredentials>>,
   None<Refusing<Ours.BestEffortOptions>>,

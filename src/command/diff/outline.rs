@@ -8,10 +8,10 @@ use crate::{
     diff::{Action, Change, IncompleteCode, ResourceDiff, StackDiff},
     driver::AppDiff,
     report::Warning,
+    resource_types::CDK_METADATA,
     template::{Text, Value},
 };
 
-const CDK_METADATA_TYPE: &str = "AWS::CDK::Metadata";
 const CDK_METADATA_PREFIXES: [&str; 2] = ["aws:cdk:", "aws:asset:"];
 
 pub struct Outline<'a> {
@@ -141,7 +141,7 @@ impl<'a> Outline<'a> {
         for (logical_id, resource) in &diff.resources {
             let mut changes: Vec<&Change> = resource.changes.iter().filter(|change| !is_cdk_metadata(change)).collect();
             let is_update = matches!(resource.action, Action::Update | Action::MayUpdate);
-            if resource.resource_type == CDK_METADATA_TYPE
+            if resource.resource_type == CDK_METADATA
                 || (is_update && changes.is_empty() && !resource.changes.is_empty())
             {
                 self.folded += 1;

@@ -25,6 +25,7 @@ enum Piece {
     Gaps,
     Parameters,
     Settings,
+    Hotswaps,
     Resource(Text),
     Output(Text),
 }
@@ -101,7 +102,10 @@ impl Plan {
         let resources =
             keys_of("Resources", [deployed.logical_ids, submitted].concat()).into_iter().map(Piece::Resource);
         let outputs = keys_of("Outputs", deployed.outputs).into_iter().map(Piece::Output);
-        let pieces = [Piece::Gaps, Piece::Parameters, Piece::Settings].into_iter().chain(resources).chain(outputs);
+        let pieces = [Piece::Gaps, Piece::Parameters, Piece::Settings, Piece::Hotswaps]
+            .into_iter()
+            .chain(resources)
+            .chain(outputs);
         Ok(Ok(Self {
             pieces: pieces.map(|piece| (piece, Finding::default())).collect(),
             certainty: Certainty::of(view)?,
@@ -125,6 +129,7 @@ impl Plan {
             Piece::Gaps => whole_stack::find_gaps(view),
             Piece::Parameters => whole_stack::check_parameters(view),
             Piece::Settings => whole_stack::compare_settings(view),
+            Piece::Hotswaps => whole_stack::warn_of_hotswaps(view, &self.template),
             Piece::Resource(key) if syntax::is_loop(key) => {
                 let resource = (key.clone(), resources::without_details(Action::MayAdd, "Fn::ForEach".into()));
                 Ok(Finding { resource: Some(resource), ..self.failed_loop(view, key, Subject::Resource) })

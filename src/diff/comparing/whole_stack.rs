@@ -7,9 +7,10 @@ use crate::{
         gap::{Cause, Gap, Subject},
     },
     facts::NoAnswer,
-    report::catch_failure,
+    report::{Warning, catch_failure},
     stack::{self, Checked, View, predicted},
     step::Step,
+    template::{Text, Value},
 };
 
 /// Whether the deployment gives the stack its parameters anew. Working out what a parent passes could cost reads.
@@ -35,6 +36,20 @@ pub(super) fn compare_settings(view: &mut View<'_>) -> Step<Finding> {
             Finding { gaps: vec![Gap::new(Subject::Settings, Cause::of_failure(reason))], ..Finding::default() }
         }
     })
+}
+
+pub(super) fn warn_of_hotswaps(view: &mut View<'_>, template: &Value) -> Step<Finding> {
+    let logical_ids = catch_failure(predicted::hotswapped_resources(view))?.unwrap_or_default();
+    let name_of = |logical_id: &Text| {
+        let resource = template.at(&["Resources", logical_id]).unwrap_or(&Value::Null);
+        let path = view.stack().construct_path(logical_id, resource).unwrap_or_else(|| logical_id.clone());
+        path.trim_end_matches("/Resource").to_owned()
+    };
+    let names: Vec<String> = logical_ids.iter().map(name_of).collect();
+    if !names.is_empty() {
+        view.warn(Warning::Hotswapped(names.join(", ")));
+    }
+    Ok(Finding::default())
 }
 
 pub(super) fn find_gaps(view: &mut View<'_>) -> Step<Finding> {

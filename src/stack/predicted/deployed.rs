@@ -122,9 +122,13 @@ fn read(view: &mut View<'_>, form: &str, path: &[&str], condense: impl FnOnce(&V
 /// The digest of the given entry that `path` leads into. That of one short value would be easy to reverse, so a
 /// parameter has the digest of all the parameters.
 fn digest_around(view: &mut View<'_>, path: &[&str]) -> Resolved<String> {
-    const DIGEST_BYTES: usize = 12;
     let levels = if path.first() == Some(&"Parameters") { 1 } else { 2 };
     let entry = definitions::as_read(view, path.get(..levels).unwrap_or(path))?.unwrap_or_default();
-    let digest: Vec<u8> = Sha256::digest(entry.to_string()).into_iter().take(DIGEST_BYTES).collect();
-    Ok(BASE64_URL_SAFE_NO_PAD.encode(digest))
+    Ok(digest_of(&entry))
+}
+
+pub(super) fn digest_of(value: &Value) -> String {
+    const DIGEST_BYTES: usize = 12;
+    let digest: Vec<u8> = Sha256::digest(value.to_string()).into_iter().take(DIGEST_BYTES).collect();
+    BASE64_URL_SAFE_NO_PAD.encode(digest)
 }
