@@ -76,7 +76,7 @@ pub use place::Place;
 pub use prepare::LocalTemplate;
 pub use report::{Audience, Code, Explained, Explanation, Origin, OriginKind, OriginSource, Report, Warning};
 pub use resource_types::Replaces;
-pub use stack::{StackSettings, origins::Explain};
+pub use stack::{Explain, StackSettings};
 pub use template::{Text, Value};
 
 /// What the project's own tests, fuzz targets and scripts reach past the facade. It may change in any release.

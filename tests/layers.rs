@@ -43,6 +43,9 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("node", &[FACADE, "command", "driver", "report", "source", "stack", "toolkit"]),
 ];
 
+/// The layers of `src/stack`, from the lowest up.
+const STACK_LAYERS: [&str; 5] = ["world", "secrecy", "resolve", "predict", "explain"];
+
 /// Only these may wait for anything.
 const ASYNC: [&str; 5] = ["driver", "error", "node", "source", "toolkit"];
 
@@ -144,4 +147,63 @@ fn the_evaluator_awaits_nothing() {
     let mut files = source_files();
     files.retain(|file| file.code.contains(".await") && !ASYNC.contains(&file.module.as_str()));
     assert_eq!(files.iter().map(|file| &file.path).collect::<Vec<_>>(), Vec::<&String>::new());
+}
+
+/// The layers of `src/stack` that `code` names. A name that `stack` itself exports could be of any layer.
+fn layers_in(code: &str, depth: usize) -> BTreeSet<&str> {
+    let from_stack = code
+        .split("stack::")
+        .zip(code.split("stack::").skip(1))
+        .filter(|(before, _)| !before.ends_with('_'))
+        .flat_map(|(_, after)| first_names(after));
+    let through_super = code.split(&"super::".repeat(depth - 1)).skip(1).flat_map(first_names).collect::<Vec<_>>();
+    from_stack.chain(through_super).collect()
+}
+
+#[test]
+fn layers_are_found_in_every_spelling() {
+    let code = "use crate::{lang, stack::{world::View, predict}}; use super::super::explain::A; crate::stack::child()";
+    assert_eq!(layers_in(code, 3), BTreeSet::from(["child", "explain", "predict", "world"]));
+}
+
+/// With no import that leads up, no circle of files can cross a layer.
+#[test]
+fn each_layer_of_the_stack_uses_only_those_below() {
+    let rank = |name: &str| STACK_LAYERS.iter().position(|layer| *layer == name);
+    let mut problems = Vec::new();
+    for file in source_files().iter().filter(|file| file.module == "stack") {
+        let part = Path::new(&file.path).iter().nth(1).unwrap().to_str().unwrap();
+        let Some(own_rank) = rank(part) else {
+            if !["mod", "dispatch", "cancellation_tests"].contains(&part) {
+                problems.push(format!("{} is in no layer", file.path));
+            }
+            continue;
+        };
+        let upward =
+            layers_in(&file.code, file.depth).into_iter().filter(|name| rank(name).is_none_or(|rank| rank > own_rank));
+        problems.extend(upward.map(|name| format!("{} uses {name}", file.path)));
+    }
+    assert_eq!(problems, Vec::<String>::new());
+}
+
+/// The paths of the files that hold `text`, once for each time that they do.
+fn places_of(text: &str) -> Vec<String> {
+    let files = source_files().into_iter();
+    files.flat_map(|file| vec![file.path.replace('\\', "/"); file.code.matches(text).count()]).collect()
+}
+
+#[test]
+fn each_decision_has_one_owner() {
+    let outside =
+        |text, owner: &str| places_of(text).into_iter().filter(|path| !path.starts_with(owner)).collect::<Vec<_>>();
+    assert_eq!(outside("settings().reveal_secrets", "stack/secrecy/"), [""; 0]);
+    assert_eq!(places_of("is_predicting()").iter().find(|path| path.starts_with("stack/resolve/")), None);
+    assert_eq!(outside("condition: Value::String(", "lang/"), [""; 0]);
+
+    let settings = source_files().into_iter().find(|file| file.code.contains("pub struct Leniencies")).unwrap().code;
+    let fields = settings.split("pub struct Leniencies {").nth(1).unwrap().split('}').next().unwrap();
+    for leniency in fields.split("pub ").skip(1).map(first_name) {
+        let places = places_of(&format!("leniencies().{leniency}"));
+        assert_eq!(places.len(), 1, "{leniency} is met in {places:?}");
+    }
 }

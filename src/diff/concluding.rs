@@ -8,7 +8,7 @@ use super::{
     gap::{Cause, Gap, Subject},
     nesting, problems,
 };
-use crate::{compare::dotted_path, report::Audience, stack::predicted, template::Text};
+use crate::{compare::dotted_path, report::Audience, stack::predict, template::Text};
 
 /// The diffs of the top-level stacks of one call, by their ids.
 pub fn conclude(mut stacks: IndexMap<Text, StackComparison>) -> IndexMap<Text, StackDiff> {
@@ -82,6 +82,6 @@ fn output_diff(OutputDelta { action, before, after, imported_by }: OutputDelta) 
     OutputDiff { action, before: before.shown(), after: after.shown(), imported_by }
 }
 
-fn setting_change(change: predicted::SettingChange) -> SettingChange {
+fn setting_change(change: predict::SettingChange) -> SettingChange {
     SettingChange { path: dotted_path(&change.path), before: change.before, after: change.after }
 }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     compare::Side,
     report::{Origin, Reason, Unanswered, Warning},
-    stack::predicted::{PropertyChange, SettingChange},
+    stack::predict::{PropertyChange, SettingChange},
     template::Text,
 };
 

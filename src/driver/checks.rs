@@ -41,7 +41,7 @@ fn may_gain_resources(template: &Value) -> bool {
 
 /// Warns of each parameter, attribute and physical id that is given for something that the template lacks.
 pub(super) fn warn_of_what_is_given(view: &mut View<'_>, template: &Value) {
-    if view.leniencies().undeclared_names {
+    if stack::takes_undeclared_names(view) {
         return;
     }
     let stack = view.stack();

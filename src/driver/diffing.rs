@@ -4,7 +4,7 @@ use super::walk::{Summary, Work};
 use crate::{
     diff::{Finding, Plan, StackComparison, StackOutcome},
     lang::FailedLoops,
-    stack::{Obstacle, View, predicted},
+    stack::{Obstacle, View, predict},
     step::Step,
     template::{Text, Value},
 };
@@ -25,7 +25,7 @@ impl Work for Plan {
 
     /// What breaks a constraint is a problem in a diff, and one of its pieces finds that.
     fn check_parameters(view: &mut View<'_>) -> Step<()> {
-        predicted::warn_of_parameters(view)
+        predict::warn_of_parameters(view)
     }
 
     fn piece_count(&self) -> usize {

@@ -8,7 +8,7 @@ use super::{
     walk::{Eligibility, Located},
 };
 use crate::{
-    environment::{self, EnvironmentTarget, ResourceEnvironment, Subject, Variables},
+    environment::{self, EnvironmentTarget, ResourceEnvironment, Variables, Workload},
     error::Error,
     source::Source,
     stack::View,
@@ -75,7 +75,7 @@ impl Question for EnvironmentTarget {
 
     fn answer(&self, view: &mut View<'_>, asked: &Asked<'_>) -> Step<Result<Variables, Error>> {
         let Asked { aim, template, failed_loops } = asked;
-        let mut subject = Subject {
+        let mut subject = Workload {
             logical_id: aim.logical_id.clone(),
             definition: template.at(&["Resources", &aim.logical_id]).cloned().unwrap_or_default(),
             name: aim.name.clone(),

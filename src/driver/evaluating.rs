@@ -10,11 +10,7 @@ use super::{
 use crate::{
     lang::{Evaluated, FailedLoops, Language, Outcome},
     report::{Explanation, Warning, catch_failure},
-    stack::{
-        self, Checked, Obstacle, View,
-        origins::{self, Explain},
-        predicted,
-    },
+    stack::{self, Checked, Explain, Obstacle, View, explain, predict},
     step::Step,
     template::{Text, Value, syntax},
 };
@@ -87,7 +83,7 @@ impl Work for Evaluating {
     fn check_parameters(view: &mut View<'_>) -> Step<()> {
         let broken = stack::broken_constraints(view, Checked::Given);
         if view.is_predicting() {
-            predicted::warn_of_parameters(view)?;
+            predict::warn_of_parameters(view)?;
         }
         for clause in broken? {
             view.warn(Warning::BrokenConstraint(clause));
@@ -118,9 +114,9 @@ impl Work for Evaluating {
                 Ok(Finished::Condition(catch_failure(Language::new(view).condition(name))?.ok()))
             }
             Some((Piece::Origins { path, entry }, _)) => {
-                Ok(Finished::Origins(origins::explain_entry(view, path, entry)?))
+                Ok(Finished::Origins(explain::explain_entry(view, path, entry)?))
             }
-            Some((Piece::LoopOrigins(section), _)) => Ok(Finished::Origins(origins::explain_loops(view, section)?)),
+            Some((Piece::LoopOrigins(section), _)) => Ok(Finished::Origins(explain::explain_loops(view, section)?)),
             None => Ok(Finished::Condition(None)),
         }
     }
@@ -148,7 +144,7 @@ impl Work for Evaluating {
             .map(|(logical_id, _)| (*logical_id).clone())
             .filter(|logical_id| view.has_used(logical_id))
             .collect();
-        let replacements = predicted::warn_of_replacements(view, &used);
+        let replacements = predict::warn_of_replacements(view, &used);
         checks::warn_of_other_resources(view, &self.template, &resources)?;
         replacements
     }

@@ -9,7 +9,7 @@ use crate::{
     limits, place,
     prepare::LocalTemplate,
     source::Source,
-    stack::{Parameters, Settings, Stack, StackName, origins::Explain},
+    stack::{Explain, Parameters, Settings, Stack, StackName},
     template::{Text, Value},
 };
 

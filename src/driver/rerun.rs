@@ -23,7 +23,7 @@ pub(super) async fn walk_until_settled<W: Work, Run: Future<Output = Result<Walk
     mut note_reads: impl FnMut(&Walked<W>),
 ) -> Result<Walked<W>, Error> {
     loop {
-        let engine = Engine::new(settings.clone(), options.record, options.cancellation.clone());
+        let engine = Engine::new(settings.clone(), options.cancellation.clone());
         let walked = run(Walk::new(engine, sources.clone(), roots.clone())).await?;
         if options.record {
             note_reads(&walked);

@@ -70,7 +70,7 @@ impl<Task: Clone> Session<Task> {
     }
 
     pub fn add_task(&mut self, task: Task) {
-        self.engine.graph.add_task(TaskId(self.tasks.len()));
+        self.engine.memo().add_task(TaskId(self.tasks.len()));
         self.tasks.push(task);
         self.unfinished_tasks += 1;
     }
@@ -82,7 +82,7 @@ impl<Task: Clone> Session<Task> {
             self.start_new_queries();
             // This also starts the new calls. Work that finds its answers at hand is not attempted twice.
             self.take_arrived()?;
-            match self.engine.graph.next_ready() {
+            match self.engine.memo().next_ready() {
                 Some(Job::Node(node)) => self.engine.retry(node),
                 Some(Job::Task(id)) => return Ok(self.tasks.get(id.0).map(|task| (id, task.clone()))),
                 None if self.unfinished_tasks == 0 => return Ok(None),
@@ -94,9 +94,9 @@ impl<Task: Clone> Session<Task> {
 
     /// Attempts a task. It gives `None` if that is blocked, and [`next`](Self::next) then gives the task again later.
     pub fn attempt<T>(&mut self, id: TaskId, work: impl FnOnce(&mut Engine) -> Step<T>) -> Option<(T, Trail)> {
-        self.engine.graph.begin_job();
+        self.engine.memo().begin_job();
         let step = work(&mut self.engine);
-        let finished = self.engine.graph.end_task(id, step)?;
+        let finished = self.engine.memo().end_task(id, step)?;
         self.unfinished_tasks -= 1;
         self.has_advanced = true;
         Some(finished)
@@ -114,20 +114,20 @@ impl<Task: Clone> Session<Task> {
         if self.engine.stack_count() > limits::STACKS {
             return Err(Error::LimitExceeded(format!("The call reaches more than {} stacks", limits::STACKS)));
         }
-        self.engine.graph.halt().map_or(Ok(()), |halt| Err(halt.into()))
+        self.engine.finished().halt().map_or(Ok(()), |halt| Err(halt.into()))
     }
 
     fn restart_tasks(&mut self) -> Result<(), Error> {
         if !std::mem::take(&mut self.has_advanced) {
             return Err(Error::Internal("the evaluation waits for nothing".to_owned()));
         }
-        self.engine.graph.restart_tasks();
+        self.engine.memo().restart_tasks();
         Ok(())
     }
 
     fn start_new_queries(&mut self) {
-        for id in self.engine.graph.take_new_queries() {
-            if let Some((source, query)) = self.engine.graph.query(id)
+        for id in self.engine.memo().take_new_queries() {
+            if let Some((source, query)) = self.engine.finished().query(id)
                 && let Some(source) = self.sources.get(source.0)
             {
                 let source = Arc::clone(source);
@@ -159,7 +159,7 @@ impl<Task: Clone> Session<Task> {
         };
         match answer.and_then(|fact| self.admit(id, fact)) {
             Ok(fact) => {
-                self.engine.graph.answer(id, fact);
+                self.engine.memo().answer(id, fact);
                 self.has_advanced = true;
                 Ok(())
             }
@@ -173,7 +173,8 @@ impl<Task: Clone> Session<Task> {
     /// Fails if the fact is a refusal to describe or list a stack that the caller named.
     fn admit(&self, id: QueryId, fact: Fact) -> Result<Fact, Error> {
         if let Fact::NoAnswer(why @ NoAnswer::Refused(_)) = &fact
-            && let Some((source, query @ (Query::Stack(name) | Query::Resources(name)))) = self.engine.graph.query(id)
+            && let Some((source, query @ (Query::Stack(name) | Query::Resources(name)))) =
+                self.engine.finished().query(id)
             && let Some(&root) = self.roots.get(&(source, name.clone()))
             && !(self.engine.stack(root).may_be_missing && why.is_refusal(STACK_NOT_FOUND))
         {

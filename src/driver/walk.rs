@@ -26,7 +26,7 @@ use crate::{
     prepare::{apply_overrides, nested_stack_ids},
     report::Unanswered,
     source::Source,
-    stack::{self, Engine, GivenTemplate, Obstacle, Stack, View, predicted},
+    stack::{self, Engine, GivenTemplate, Obstacle, Stack, View, predict},
     step::Step,
     template::{Text, Value},
 };
@@ -221,7 +221,7 @@ impl<W: Work> Walk<W> {
             return Err(Error::too_large("The sum of the templates", limits::ALL_TEMPLATES_WEIGHT));
         }
         // A large app computes much, so the budget grows with the input.
-        self.session.engine.graph.grant(template.weight());
+        self.session.engine.memo().grant(template.weight());
         self.session.engine.set_template(stack, GivenTemplate::from_value(template));
         self.session.add_task((index, Task::Plan));
         if is_root && !W::IS_SEARCH {
@@ -305,7 +305,7 @@ impl<W: Work> Walk<W> {
 
     fn check_assumptions(&mut self, id: TaskId) {
         let Some(first) = self.stacks.first().map(|progress| progress.stack) else { return };
-        let attempt = self.session.attempt(id, |engine| predicted::revised_assumptions(&mut engine.view(first)));
+        let attempt = self.session.attempt(id, |engine| predict::revised_assumptions(&mut engine.view(first)));
         if let Some((assumptions, trail)) = attempt {
             self.revision = Revision { assumptions, trail };
         }

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::{
-    Subject,
+    Workload,
     declarations::field,
     parts::{Leaf, Part, Reader},
 };
@@ -12,19 +12,19 @@ use crate::{
     step::{Step, together},
 };
 
-/// The forms of the container that `subject` names, or of the only one.
-pub fn choose(reader: &mut Reader<'_, '_>, properties: &[Part], subject: &Subject) -> Step<Result<Vec<Part>, Error>> {
+/// The forms of the container that `workload` names, or of the only one.
+pub fn choose(reader: &mut Reader<'_, '_>, properties: &[Part], workload: &Workload) -> Step<Result<Vec<Part>, Error>> {
     let containers = reader.items(properties, "ContainerDefinitions")?;
-    let task = &subject.name;
+    let task = &workload.name;
     if containers.is_empty() && reader.gaps().is_empty() {
         return Ok(Err(Error::InvalidOptions(format!("{task} has no container"))));
     }
-    if containers.is_empty() || (containers.len() == 1 && subject.container.is_none()) {
+    if containers.is_empty() || (containers.len() == 1 && workload.container.is_none()) {
         return Ok(Ok(containers));
     }
 
     let names = together(containers.iter().map(|container| field(reader, container, "Name")))?;
-    let Some(wanted) = &subject.container else {
+    let Some(wanted) = &workload.container else {
         let problem = format!("{task} has several containers: {}", describe(&names));
         return Ok(Err(Error::lacking(problem, Fix::NameContainer)));
     };

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// The resource whose environment is wanted.
-pub struct Subject {
+pub struct Workload {
     pub logical_id: Text,
     /// Its entry in `Resources`.
     pub definition: Value,
@@ -37,25 +37,29 @@ pub fn has_environment(resource: &Value) -> bool {
     Runtime::of(resource).is_some()
 }
 
-pub fn variables(view: &mut View<'_>, subject: &Subject, failed_loops: &FailedLoops) -> Step<Result<Variables, Error>> {
-    let runtime = match runtime_of(subject) {
+pub fn variables(
+    view: &mut View<'_>,
+    workload: &Workload,
+    failed_loops: &FailedLoops,
+) -> Step<Result<Variables, Error>> {
+    let runtime = match runtime_of(workload) {
         Ok(runtime) => runtime,
         Err(error) => return Ok(Err(error)),
     };
     // This comes first, so that its look-ups start together with those of the variables.
-    let standard = standard::variables(view, runtime, subject, failed_loops);
+    let standard = standard::variables(view, runtime, workload, failed_loops);
 
     let mut reader = Reader::new(view, failed_loops);
-    let properties = reader.member(&[Part::of_resource(&subject.logical_id, &subject.definition)], "Properties")?;
+    let properties = reader.member(&[Part::of_resource(&workload.logical_id, &workload.definition)], "Properties")?;
     let declarations = match runtime {
         Runtime::Function => declarations::of_function(&mut reader, &properties)?,
         Runtime::Project => declarations::of_project(&mut reader, &properties)?,
-        Runtime::Container => match containers::choose(&mut reader, &properties, subject)? {
+        Runtime::Container => match containers::choose(&mut reader, &properties, workload)? {
             Ok(container) => declarations::of_container(&mut reader, &container)?,
             Err(error) => return Ok(Err(error)),
         },
     };
-    let outcomes = together(declarations.iter().map(|declared| values::outcome(&mut reader, subject, declared)))?;
+    let outcomes = together(declarations.iter().map(|declared| values::outcome(&mut reader, workload, declared)))?;
 
     let mut variables = Variables::default();
     for report in reader.into_gaps() {
@@ -70,16 +74,17 @@ pub fn variables(view: &mut View<'_>, subject: &Subject, failed_loops: &FailedLo
     Ok(Ok(variables))
 }
 
-fn runtime_of(subject: &Subject) -> Result<Runtime, Error> {
-    let name = &subject.name;
-    match Runtime::of(&subject.definition) {
+fn runtime_of(workload: &Workload) -> Result<Runtime, Error> {
+    let name = &workload.name;
+    match Runtime::of(&workload.definition) {
         None => {
-            let resource_type = subject.definition.get("Type").and_then(Value::as_text).map_or("unknown", Text::as_str);
+            let resource_type =
+                workload.definition.get("Type").and_then(Value::as_text).map_or("unknown", Text::as_str);
             Err(Error::InvalidOptions(format!(
                 "{name} is of type {resource_type:.100}; name a function, an ECS service or task definition, or a CodeBuild project"
             )))
         }
-        Some(Runtime::Function | Runtime::Project) if subject.container.is_some() => {
+        Some(Runtime::Function | Runtime::Project) if workload.container.is_some() => {
             Err(Error::InvalidOptions(format!("A container is named, but {name} is no ECS task definition")))
         }
         Some(runtime) => Ok(runtime),

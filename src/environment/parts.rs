@@ -1,11 +1,11 @@
 //! Goes down into a resource's properties, and evaluates only the functions that stand in the way.
 
 use crate::{
-    lang::{self, Evaluated, FailedLoops, Language, Marks, Outcome, References},
-    report::{Reason, Report, catch_failure},
+    lang::{self, Choice, Evaluated, FailedLoops, Language, Marks, Outcome, References},
+    report::{Reason, Report},
     stack::View,
     step::{Step, with_room_to_recurse},
-    template::{Call, Path, Segment, Text, Value, number, syntax},
+    template::{Path, Segment, Text, Value, number, syntax},
 };
 
 /// A place in a resource, and what stands there.
@@ -198,10 +198,9 @@ impl<'a, 'engine> Reader<'a, 'engine> {
     }
 
     fn forms_of_function(&mut self, part: &Part) -> Step<Vec<Part>> {
-        if let Some(Call::If { condition: Value::String(condition), if_true, if_false }) = Call::of(&part.value) {
-            let branches = match catch_failure(Language::new(self.view).condition(condition))? {
-                Ok(true) => vec![part.branch("1", if_true)],
-                Ok(false) => vec![part.branch("2", if_false)],
+        if let Some(choice @ Choice { branches: [if_true, if_false], .. }) = Choice::of(&part.value) {
+            let branches = match choice.taken(self.view)? {
+                Ok(taken) => vec![part.branch(if std::ptr::eq(taken, if_true) { "1" } else { "2" }, taken)],
                 Err(reason) => {
                     let doubt = part.doubt.clone().unwrap_or_else(|| part.report("Fn::If", reason));
                     let doubtful = Part { doubt: Some(doubt), ..part.clone() };

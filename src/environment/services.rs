@@ -1,10 +1,9 @@
 //! An ECS service has the environment of the task definition that it runs.
 
-use super::{Subject, declarations::Runtime};
+use super::{Workload, declarations::Runtime};
 use crate::{
     error::Error,
-    lang::Language,
-    report::catch_failure,
+    lang::Choice,
     stack::View,
     step::Step,
     template::{Call, Text, Value},
@@ -16,23 +15,23 @@ pub fn is_service(resource: &Value) -> bool {
 }
 
 /// The task definition in `template` that `service` names. Messages go on calling it by the service's name.
-pub fn task_definition_of(view: &mut View<'_>, service: Subject, template: &Value) -> Step<Result<Subject, Error>> {
+pub fn task_definition_of(view: &mut View<'_>, service: Workload, template: &Value) -> Step<Result<Workload, Error>> {
     let refusal = |problem: String| {
         let message = format!("The task definition of {} {problem}; name the task definition itself", service.name);
         Ok(Err(Error::InvalidOptions(message)))
     };
-    let mut call = service.definition.at(&["Properties", "TaskDefinition"]).and_then(Call::of);
-    while let Some(Call::If { condition: Value::String(condition), if_true, if_false }) = call {
-        match catch_failure(Language::new(view).condition(condition))? {
-            Ok(is_true) => call = Call::of(if is_true { if_true } else { if_false }),
-            Err(_) => return refusal(format!("depends on the condition '{condition}', which is not known")),
+    let mut written = service.definition.at(&["Properties", "TaskDefinition"]).unwrap_or(&Value::Null);
+    while let Some(choice) = Choice::of(written) {
+        match choice.taken(view)? {
+            Ok(branch) => written = branch,
+            Err(_) => return refusal(format!("depends on the condition '{}', which is not known", choice.condition)),
         }
     }
-    let named = call.and_then(named_resource);
+    let named = Call::of(written).and_then(named_resource);
     let found = named.and_then(|logical_id| Some((template.at(&["Resources", &logical_id])?.clone(), logical_id)));
     match found {
         Some((definition, logical_id)) if Runtime::of(&definition) == Some(Runtime::Container) => {
-            Ok(Ok(Subject { logical_id, definition, ..service }))
+            Ok(Ok(Workload { logical_id, definition, ..service }))
         }
         _ => refusal("is not a resource of the service's own template".to_owned()),
     }

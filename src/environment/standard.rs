@@ -3,7 +3,7 @@
 use smol_str::format_smolstr;
 
 use super::{
-    Subject,
+    Workload,
     declarations::{Runtime, field},
     parts::{Leaf, Part, Reader},
 };
@@ -17,7 +17,7 @@ use crate::{
 
 /// Where a variable's value comes from.
 #[derive(Clone, Copy)]
-enum Origin {
+enum Recipe {
     Region,
     /// This prefix, followed by the resource's `Ref`.
     OwnName(&'static str),
@@ -25,24 +25,24 @@ enum Origin {
     /// The property at the keys `at`; and what stands in for a property that is surely not set.
     Property {
         at: &'static [&'static str],
-        otherwise: Option<&'static Origin>,
+        otherwise: Option<&'static Recipe>,
     },
-    /// The first origin, unless the property at the keys `set` is set, with which AWS gives another value.
+    /// The first recipe, unless the property at the keys `set` is set, with which AWS gives another value.
     Unless {
-        usual: &'static Origin,
+        usual: &'static Recipe,
         set: &'static [&'static str],
     },
 }
 
-use Origin::{Fixed, OwnName, Property, Region, Unless};
+use Recipe::{Fixed, OwnName, Property, Region, Unless};
 
-const OF_EVERY_RUNTIME: &[(&str, Origin)] = &[("AWS_REGION", Region), ("AWS_DEFAULT_REGION", Region)];
+const OF_EVERY_RUNTIME: &[(&str, Recipe)] = &[("AWS_REGION", Region), ("AWS_DEFAULT_REGION", Region)];
 
 /// A function on managed instances has another default size, and runs a published version.
 const ON_MANAGED_INSTANCES: &[&str] = &["CapacityProviderConfig"];
 
 /// Those that describe Lambda's own sandbox, such as `LAMBDA_TASK_ROOT`, would mislead a program that runs elsewhere.
-const OF_FUNCTION: &[(&str, Origin)] = &[
+const OF_FUNCTION: &[(&str, Recipe)] = &[
     ("AWS_LAMBDA_FUNCTION_NAME", OwnName("")),
     (
         "AWS_LAMBDA_FUNCTION_MEMORY_SIZE",
@@ -69,27 +69,27 @@ enum Setting {
 pub fn variables(
     view: &mut View<'_>,
     runtime: Runtime,
-    subject: &Subject,
+    workload: &Workload,
     failed_loops: &FailedLoops,
 ) -> Step<Vec<(&'static str, Text)>> {
     let own = if runtime == Runtime::Function { OF_FUNCTION } else { &[] };
-    let mut finder = Finder { view, subject, failed_loops };
+    let mut finder = Finder { view, workload, failed_loops };
     let rows = OF_EVERY_RUNTIME.iter().chain(own);
-    let values = together(rows.map(|(name, origin)| Ok(finder.value(origin)?.map(|value| (*name, value)))))?;
+    let values = together(rows.map(|(name, recipe)| Ok(finder.value(recipe)?.map(|value| (*name, value)))))?;
     Ok(values.into_iter().flatten().collect())
 }
 
 struct Finder<'a, 'engine> {
     view: &'a mut View<'engine>,
-    subject: &'a Subject,
+    workload: &'a Workload,
     failed_loops: &'a FailedLoops,
 }
 
 impl Finder<'_, '_> {
-    fn value(&mut self, origin: &Origin) -> Step<Option<Text>> {
-        Ok(match *origin {
+    fn value(&mut self, recipe: &Recipe) -> Step<Option<Text>> {
+        Ok(match *recipe {
             Region => self.reference(&Text::new_static("AWS::Region"))?,
-            OwnName(prefix) => self.reference(&self.subject.logical_id)?.map(|name| format_smolstr!("{prefix}{name}")),
+            OwnName(prefix) => self.reference(&self.workload.logical_id)?.map(|name| format_smolstr!("{prefix}{name}")),
             Fixed(text) => Some(text.into()),
             Property { at, otherwise } => match (self.setting(at)?, otherwise) {
                 (Setting::Text(text), _) => Some(text),
@@ -112,7 +112,7 @@ impl Finder<'_, '_> {
         let Some((last_key, outer_keys)) = keys.split_last() else { return Ok(Setting::Unknown) };
         // The reader is a new one, since what hides a property hides no declared variable.
         let mut reader = Reader::new(self.view, self.failed_loops);
-        let mut maps = vec![Part::of_resource(&self.subject.logical_id, &self.subject.definition)];
+        let mut maps = vec![Part::of_resource(&self.workload.logical_id, &self.workload.definition)];
         for key in ["Properties"].iter().chain(outer_keys) {
             maps = reader.member(&maps, key)?;
         }

@@ -1,7 +1,7 @@
 //! The value of one declared variable.
 
 use super::{
-    Subject,
+    Workload,
     declarations::{Declaration, Form, field},
     parts::{Leaf, Part, Reader},
 };
@@ -13,7 +13,7 @@ use crate::{
     template::{ParameterKind, SecretField, StoredValue, Text, syntax},
 };
 
-pub fn outcome(reader: &mut Reader<'_, '_>, subject: &Subject, declared: &Declaration) -> Step<Leaf> {
+pub fn outcome(reader: &mut Reader<'_, '_>, workload: &Workload, declared: &Declaration) -> Step<Leaf> {
     let part = &declared.part;
     let leaf = match (&part.doubt, declared.form) {
         (Some(doubt), _) => Leaf::Unknown(vec![doubt.clone()], Marks::of_failure(&doubt.reason)),
@@ -27,7 +27,7 @@ pub fn outcome(reader: &mut Reader<'_, '_>, subject: &Subject, declared: &Declar
     };
     match leaf {
         Leaf::Unknown(reports, marks) if declared.form == Form::OfFunction => {
-            read_back(reader.view, subject, declared, reports, marks)
+            read_back(reader.view, workload, declared, reports, marks)
         }
         leaf => Ok(leaf),
     }
@@ -112,14 +112,14 @@ fn malformed(key: &str, expected: &str) -> Reason {
 /// Takes a variable that cannot be evaluated from the deployed function, if that surely has the same one.
 fn read_back(
     view: &mut View<'_>,
-    subject: &Subject,
+    workload: &Workload,
     declared: &Declaration,
     mut reports: Vec<Report>,
     marks: Marks,
 ) -> Step<Leaf> {
     let (keys, expression) = declared.part.deciding_expression();
     let is_final = |report: &Report| match report.code() {
-        Code::Secret => !view.settings().reveal_secrets,
+        Code::Secret => stack::withholds_secrets(view),
         // The template is at fault, and the report says how to mend it.
         _ => matches!(report.reason, Reason::DoubtfulText | Reason::DoubtfulNumber),
     };
@@ -131,7 +131,7 @@ fn read_back(
 
     let path: Vec<&str> = keys.iter().map(Text::as_str).collect();
     let may_vanish = declared.part.doubt.is_some() || expression.any_text(&|text| text == syntax::NO_VALUE);
-    let leaf = match catch_failure(stack::live_variable(view, &subject.logical_id, &declared.name, &path, expression))?
+    let leaf = match catch_failure(stack::live_variable(view, &workload.logical_id, &declared.name, &path, expression))?
     {
         Ok(LiveVariable::Set(text)) => Leaf::Text(text, Marks::SECRET),
         Ok(LiveVariable::Unset) if may_vanish => Leaf::Absent,

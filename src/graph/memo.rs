@@ -127,11 +127,6 @@ impl<K: Key, V: Clone> Graph<K, V> {
         }
     }
 
-    /// Whether a snapshot will be made from the reads.
-    pub fn keeps_reads(&self) -> bool {
-        self.keeps_reads
-    }
-
     /// Has a query started together with whatever else blocks this attempt. If nothing does, it is not asked.
     pub fn want(&mut self, source: SourceId, query: Query) {
         let _may_be_blocked = self.fact(source, query);

@@ -4,6 +4,7 @@
 mod apply;
 mod asked;
 mod branches;
+mod choice;
 mod conditions;
 mod constraints;
 mod dynamic_references;
@@ -24,6 +25,7 @@ mod sub;
 mod tests;
 
 pub use asked::{Asked, observe};
+pub use choice::Choice;
 pub use conditions::truth_of;
 pub use constraints::broken_by;
 pub use dynamic_references::{DYNAMIC_REFERENCE, References};

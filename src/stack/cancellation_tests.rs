@@ -1,6 +1,6 @@
 //! A cancellation that comes while an expression is being evaluated, with no wait at which to notice it.
 
-use super::{Engine, Settings, Stack, View};
+use super::world::{Engine, Settings, Stack, View};
 use crate::{
     graph::Cancellation,
     lang::{Language, Marked, Marks, Name, Names},
@@ -33,7 +33,7 @@ impl Names for Cancelling<'_> {
 #[test]
 fn the_rest_of_the_expression_is_not_evaluated() {
     let cancellation = Cancellation::default();
-    let mut engine = Engine::new(Settings::default(), false, cancellation.clone());
+    let mut engine = Engine::new(Settings::default(), cancellation.clone());
     let stack = engine.add_stack(Stack::default());
     let mut names = Cancelling { view: engine.view(stack), cancellation, names_asked: 0 };
     let references = Value::list(vec![Value::record([("Ref", "AWS::Region".into())]); 1000]);

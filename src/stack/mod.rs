@@ -1,52 +1,41 @@
-//! What names mean in a stack: parameters, resources, attributes, nested stacks and exports, and which are secret.
+//! What names mean in a stack. It is synchronous, and has five layers, each of which imports only those below it:
 //!
-//! It is synchronous. Each file is a few functions over a [`View`], and they reach one another's results through the
-//! nodes of the one memo, which `node.rs` lists.
+//! | Layer | Job |
+//! |---|---|
+//! | `explain` | What a value was made from |
+//! | `predict` | What a name will mean after a deployment |
+//! | `resolve` | What a name means now |
+//! | `secrecy` | Whether a value is a secret |
+//! | `world` | The inputs, the templates, the deployed stack and the memo's keys |
+//!
+//! The only way up is to ask the memo for a node, which `dispatch.rs` hands to the layer that works it out.
 
-mod app;
-mod attributes;
 #[cfg(test)]
 mod cancellation_tests;
-mod constraints;
-mod cross_stack;
-mod definitions;
-mod deployment;
-mod dynamic_references;
-mod engine;
-mod generated;
-mod inputs;
-mod live_variable;
-mod lost_text;
-mod nested;
-mod node;
-mod opening;
-pub mod origins;
-mod parameters;
-mod passing;
-pub mod predicted;
-mod properties;
-mod pseudo;
-mod reads;
-mod resources;
+mod dispatch;
+pub mod explain;
+pub mod predict;
+mod resolve;
 mod secrecy;
-mod stored;
-mod view;
+mod world;
 
-pub use constraints::{Checked, broken_constraints};
-pub use definitions::prepared_template;
-pub use deployment::{Standing, asked_name, deployed_name, is_settled, standing, unsettled_status};
-pub use dynamic_references::references_in;
-pub use engine::{Engine, Leniencies, Settings, StackId};
-pub use inputs::{
-    Fallback, GivenTemplate, Member, ParameterInput, Parameters, PlaceHint, Stack, StackName, StackSettings,
+pub use predict::{LiveVariable, Obstacle, live_variable, template_of};
+pub use resolve::{
+    constraints::{Checked, broken_constraints},
+    dynamic_references::references_in,
+    passing::pass_all,
+    properties::property,
+    reads::{build_identifier, listed_identifier},
+    resources::{resource, takes_undeclared_names},
+    stored::{ReadBy, stored_value},
 };
-pub use live_variable::{LiveVariable, live_variable};
-pub use lost_text::may_have_lost_characters;
-pub use nested::child;
-pub use opening::{Obstacle, template_of};
-pub use passing::pass_all;
-pub use properties::property;
-pub use reads::{build_identifier, listed_identifier};
-pub use resources::{Resource, physical_id, resource};
-pub use stored::{ReadBy, stored_value};
-pub use view::{View, ViewKind};
+pub use secrecy::withholds as withholds_secrets;
+pub use world::{
+    Engine, Explain, Fallback, GivenTemplate, Leniencies, Member, ParameterInput, Parameters, PlaceHint, Resource,
+    Settings, SsmAssumptions, Stack, StackId, StackName, StackSettings, View,
+    definitions::prepared_template,
+    deployment::{Standing, asked_name, deployed_name, is_settled, standing, unsettled_status},
+    listing::physical_id,
+    lost_text::may_have_lost_characters,
+    nested::child,
+};

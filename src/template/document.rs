@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::{Template, Value, number, outline::Outline, read, reading::Origin, syntax};
+use super::{Template, Value, number, outline::Outline, read, reading::Writer, syntax};
 use crate::{error::Error, limits};
 
 /// A section that no template has: `Resource.Attribute` to the outputs that are exactly that attribute.
@@ -14,7 +14,7 @@ pub const ATTRIBUTE_OUTPUTS: &str = "AttributeOutputs";
 #[derive(Debug)]
 pub struct Document {
     text: String,
-    origin: Origin,
+    writer: Writer,
     /// Holds `None` if the text has to be read whole.
     outline: OnceLock<Option<Outline>>,
     whole: OnceLock<Result<Template, Error>>,
@@ -35,21 +35,21 @@ impl Default for Document {
 impl Document {
     /// A template that a user gives.
     pub fn from_text(text: String) -> Self {
-        Self::unread(text, Origin::Given)
+        Self::unread(text, Writer::User)
     }
 
     /// A template as `GetTemplate` gave it.
     pub fn from_deployed_text(text: String) -> Self {
-        Self::unread(text, Origin::Deployed)
+        Self::unread(text, Writer::Aws)
     }
 
     pub fn from_value(root: Value) -> Self {
         let whole = Ok(Template { root, warnings: Vec::new() });
-        Self { outline: None.into(), whole: whole.into(), ..Self::unread(String::new(), Origin::Given) }
+        Self { outline: None.into(), whole: whole.into(), ..Self::unread(String::new(), Writer::User) }
     }
 
-    fn unread(text: String, origin: Origin) -> Self {
-        Self { text, origin, outline: OnceLock::new(), whole: OnceLock::new(), attribute_outputs: OnceLock::new() }
+    fn unread(text: String, writer: Writer) -> Self {
+        Self { text, writer, outline: OnceLock::new(), whole: OnceLock::new(), attribute_outputs: OnceLock::new() }
     }
 
     /// The bytes of its text. It has none if it was made from a value.
@@ -58,7 +58,7 @@ impl Document {
     }
 
     pub fn whole(&self) -> &Result<Template, Error> {
-        self.whole.get_or_init(|| read::read(&self.text, self.origin))
+        self.whole.get_or_init(|| read::read(&self.text, self.writer))
     }
 
     /// Whether the text can be read. For strict JSON this costs one scan, which does not see every fault inside a
@@ -114,11 +114,11 @@ impl Document {
             return None;
         }
         let outline = Outline::of(&self.text)?;
-        match self.origin {
+        match self.writer {
             // The toolkit's class takes any object as its template, even one with no section.
-            Origin::Given => Some(outline),
-            Origin::Deployed if outline.is_template() && self.text.len() <= limits::TEXT_BYTES => Some(outline),
-            Origin::Deployed => None,
+            Writer::User => Some(outline),
+            Writer::Aws if outline.is_template() && self.text.len() <= limits::TEXT_BYTES => Some(outline),
+            Writer::Aws => None,
         }
     }
 

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, map::Entry};
 
 use super::{
     Text, Value,
-    reading::{Origin, Reading},
+    reading::{Reading, Writer},
 };
 
 /// Holds the values of deployed keys that cannot be told apart. CloudFormation has no such function, so an
@@ -34,7 +34,7 @@ impl Members {
             }
         };
         let key = earlier.key().clone();
-        if reading.origin == Origin::Deployed && key.contains('?') {
+        if reading.writer == Writer::Aws && key.contains('?') {
             reading.warn(|| {
                 format!("Line {}: two keys read '{key:.100}', and a '?' may stand for different characters.", line())
             });

@@ -2,7 +2,7 @@
 
 use super::{
     Value, json, lenient_json, lost_characters, number, position,
-    reading::{Origin, Reading},
+    reading::{Reading, Writer},
     slips, yaml,
 };
 use crate::{
@@ -58,34 +58,34 @@ pub fn read_serialized(text: &str) -> Result<Value, Error> {
 
 /// Reads JSON or YAML that a user gives.
 pub fn read_text(text: &str) -> Result<Template, Error> {
-    read(text, Origin::Given)
+    read(text, Writer::User)
 }
 
 /// Reads JSON or YAML that `GetTemplate` gave, in which a `?` may stand for any character outside ASCII.
 pub fn read_deployed_text(text: &str) -> Result<Template, Error> {
-    read(text, Origin::Deployed)
+    read(text, Writer::Aws)
 }
 
-pub(super) fn read(text: &str, origin: Origin) -> Result<Template, Error> {
-    let text = without_byte_order_mark(text, origin);
-    unwrap_and_check(parse(text, origin)?, Some(text))
+pub(super) fn read(text: &str, writer: Writer) -> Result<Template, Error> {
+    let text = without_byte_order_mark(text, writer);
+    unwrap_and_check(parse(text, writer)?, Some(text))
 }
 
-fn without_byte_order_mark(text: &str, origin: Origin) -> &str {
+fn without_byte_order_mark(text: &str, writer: Writer) -> &str {
     let text = text.trim_start_matches('\u{feff}');
-    match origin {
-        Origin::Given => text,
-        Origin::Deployed => lost_characters::without_byte_order_mark(text),
+    match writer {
+        Writer::User => text,
+        Writer::Aws => lost_characters::without_byte_order_mark(text),
     }
 }
 
-fn parse(text: &str, origin: Origin) -> Result<Template, Error> {
+fn parse(text: &str, writer: Writer) -> Result<Template, Error> {
     check_length(text)?;
     if let Some(offset) = text.find('\0') {
         let message = "the text has NUL characters; if the file is UTF-16, decode it as that, or save it as UTF-8";
         return Err(Error::invalid_template(message, Some(position::at_offset(text, offset))));
     }
-    let mut reading = Reading::new(origin);
+    let mut reading = Reading::new(writer);
     let parsed = if lenient_json::looks_like_json(text) {
         // Most JSON is strict, and the strict reader builds no syntax tree first.
         json::parse(text).or_else(|_| lenient_json::parse(text, &mut reading))
@@ -125,8 +125,8 @@ fn wrapped_body<'a>(root: &'a Value, text: Option<&str>) -> Option<&'a Value> {
 
 /// The text in a wrapper is what `GetTemplate` gave, although a user hands it over.
 fn read_wrapped_text(body: &str) -> Result<Template, Error> {
-    let body = without_byte_order_mark(body, Origin::Deployed);
-    let mut template = check(parse(body, Origin::Deployed)?, Some(body))?;
+    let body = without_byte_order_mark(body, Writer::Aws);
+    let mut template = check(parse(body, Writer::Aws)?, Some(body))?;
     if template.root.any_text(&|text| text.contains('?')) {
         let warning = "The template comes from get-template, so a '?' in it may stand for a character outside ASCII.";
         template.warnings.push(warning.to_owned());

@@ -4,21 +4,21 @@ use crate::limits;
 
 /// Where a template's text came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum Writer {
     /// A person or a program wrote it, and each character is what it seems.
-    Given,
+    User,
     /// `GetTemplate` gave it, with a `?` in place of each character outside ASCII.
-    Deployed,
+    Aws,
 }
 
 pub struct Reading {
-    pub origin: Origin,
+    pub writer: Writer,
     pub warnings: Vec<String>,
 }
 
 impl Reading {
-    pub fn new(origin: Origin) -> Self {
-        Self { origin, warnings: Vec::new() }
+    pub fn new(writer: Writer) -> Self {
+        Self { writer, warnings: Vec::new() }
     }
 
     /// Adds a warning. Past the limit it is not even built, since finding its line may scan the whole text.

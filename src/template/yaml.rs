@@ -10,7 +10,7 @@ use super::{
     lost_characters,
     members::Members,
     position,
-    reading::{Origin, Reading},
+    reading::{Reading, Writer},
     yaml_repair, yaml_scalar,
 };
 use crate::{
@@ -26,7 +26,7 @@ const REREAD_BYTES: usize = 2 * limits::TEXT_BYTES;
 
 /// Reads the one document in `text`.
 pub fn parse(text: &str, reading: &mut Reading) -> Result<Value, Error> {
-    let is_masked = reading.origin == Origin::Deployed && text.contains('?');
+    let is_masked = reading.writer == Writer::Aws && text.contains('?');
     let mut text = if is_masked { Cow::Owned(lost_characters::mask(text)) } else { Cow::Borrowed(text) };
     let mut reread_bytes = 0;
     loop {

@@ -129,10 +129,10 @@ impl ToolkitStack {
             let id = engine.add_stack(Stack::clone(&self.stack));
             (engine, id)
         });
-        engine.graph.start_afresh(Arc::clone(&lock(&self.family.known)));
-        engine.graph.begin_job();
+        engine.memo().start_afresh(Arc::clone(&lock(&self.family.known)));
+        engine.memo().begin_job();
         let result = strictly(&mut engine.view(*id), &expression);
-        if let Some(halt) = engine.graph.halt() {
+        if let Some(halt) = engine.finished().halt() {
             return Some(Err(Refusal::Error(halt.into())));
         }
         match result {
@@ -236,11 +236,11 @@ impl ToolkitStack {
     fn first_queries(&self, expression: &Value) -> Vec<Query> {
         let mut engine = self.new_engine();
         let stack = engine.add_stack(Stack::clone(&self.stack));
-        engine.graph.begin_job();
+        engine.memo().begin_job();
         let attempt = catch_failure(strictly(&mut engine.view(stack), expression));
-        engine.graph.end_task(TaskId(0), attempt);
-        let ids = engine.graph.take_new_queries();
-        ids.into_iter().filter_map(|id| engine.graph.query(id)).map(|(_, query)| query.clone()).collect()
+        engine.memo().end_task(TaskId(0), attempt);
+        let ids = engine.memo().take_new_queries();
+        ids.into_iter().filter_map(|id| engine.finished().query(id)).map(|(_, query)| query.clone()).collect()
     }
 
     /// The evaluator of a nested stack, which is passed `parameters`. It has no template yet.
@@ -326,7 +326,7 @@ impl ToolkitStack {
         // A walk writes to no resource, and has warnings for text that may have lost characters.
         let mut settings = withholding.family.settings.clone();
         settings.leniencies.restores_lost_text = false;
-        let engine = Engine::new(settings, false, Cancellation::default());
+        let engine = Engine::new(settings, Cancellation::default());
         let root = Root { stack, overrides: Value::Null, nested: false };
         let walked = Walk::<Evaluating>::new(engine, vec![self.source(api, meter, store)], vec![root]).run().await?;
         Ok(walked.into_only_output()?)
@@ -341,8 +341,8 @@ impl ToolkitStack {
 
     /// An engine that has the answers which this evaluator keeps.
     fn new_engine(&self) -> Engine {
-        let mut engine = Engine::new(self.family.settings.clone(), false, Cancellation::default());
-        engine.graph.start_afresh(Arc::clone(&lock(&self.family.known)));
+        let mut engine = Engine::new(self.family.settings.clone(), Cancellation::default());
+        engine.memo().start_afresh(Arc::clone(&lock(&self.family.known)));
         engine
     }
 
@@ -391,7 +391,7 @@ impl ToolkitStack {
             Fact::NoAnswer(NoAnswer::Refused(_)) => matches!(query, Query::Template(_) | Query::Schema(_)),
             _ => true,
         };
-        let learned: Vec<_> = engine.graph.into_learned().filter(|(query, fact)| lasts(query, fact)).collect();
+        let learned: Vec<_> = engine.into_learned().filter(|(query, fact)| lasts(query, fact)).collect();
         if !learned.is_empty() {
             Arc::make_mut(&mut lock(&self.family.known)).extend(learned);
         }
@@ -401,7 +401,8 @@ impl ToolkitStack {
 /// Whether the call that ended a session was a Cloud Control read, or was made on the way to one.
 fn failed_in_a_read(session: &Session<usize>) -> bool {
     let Some(failed) = session.failed_query else { return false };
-    let is_read = matches!(session.engine.graph.query(failed), Some((_, Query::Read { .. } | Query::Listed { .. })));
+    let is_read =
+        matches!(session.engine.finished().query(failed), Some((_, Query::Read { .. } | Query::Listed { .. })));
     is_read || session.engine.is_for_identifier(failed)
 }
 

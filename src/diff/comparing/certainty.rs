@@ -5,7 +5,7 @@ use crate::{
     report::catch_failure,
     stack::{
         self, View,
-        predicted::{self, Presence},
+        predict::{self, Presence},
     },
     step::Step,
 };
@@ -33,13 +33,13 @@ impl Certainty {
         {
             certainty = Self::Unsettled;
         }
-        if view.stack().template.unknown_macro().is_some() && !predicted::is_left_alone(view)? {
+        if view.stack().template.unknown_macro().is_some() && !predict::is_left_alone(view)? {
             certainty = Self::MayBeRewritten;
         }
         let Some((mut parent, logical_id)) = view.in_parent() else { return Ok(certainty) };
-        let presence = catch_failure(predicted::change(&mut parent, &logical_id))?.map(|change| change.presence);
+        let presence = catch_failure(predict::change(&mut parent, &logical_id))?.map(|change| change.presence);
         let in_parent = match presence {
-            Ok(Presence::MayBeRemoved) if !predicted::is_retained(&mut parent, &logical_id)? => Self::MayBeDeleted,
+            Ok(Presence::MayBeRemoved) if !predict::is_retained(&mut parent, &logical_id)? => Self::MayBeDeleted,
             Ok(Presence::MayBeRemoved | Presence::MayBeAdded) | Err(_) => Self::MayBeLeftOut,
             Ok(_) => Self::Certain,
         };

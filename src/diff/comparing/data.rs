@@ -7,7 +7,7 @@ use crate::{
     resource_types::{self, Replaces},
     stack::{
         View,
-        predicted::{self, Definitions, PropertyChange, ResourceChange},
+        predict::{self, Definitions, PropertyChange, ResourceChange},
     },
     step::Step,
     template::{Text, Value},
@@ -27,14 +27,14 @@ pub(super) fn fate(
     let resource_type = change.real_type();
     let mut fate = None;
     if action.in_doubt() == Action::MayRemove {
-        let written = catch_failure(predicted::deployed_definition(view, &["Resources", logical_id, ON_DELETION]))?;
-        let policy = predicted::before(view, &written.ok().flatten().unwrap_or_default())?;
+        let written = catch_failure(predict::deployed_definition(view, &["Resources", logical_id, ON_DELETION]))?;
+        let policy = predict::before(view, &written.ok().flatten().unwrap_or_default())?;
         let default = default_on_deletion(view, logical_id, resource_type)?;
         fate = Some(fate_under(&policy, resource_type, default).unwrap_or(Fate::Deleted));
     }
     let may_be_replaced = change.replaces != Replaces::No && change.declared_type.is_some();
     if action.in_doubt() == Action::MayReplace || (action == Action::MayRemove && may_be_replaced) {
-        let policy = predicted::after(view, given.get(ON_REPLACEMENT).unwrap_or(&Value::Null))?;
+        let policy = predict::after(view, given.get(ON_REPLACEMENT).unwrap_or(&Value::Null))?;
         fate = fate.max(Some(fate_under(&policy, resource_type, Fate::Deleted).unwrap_or(Fate::Deleted)));
     }
     Ok(fate)
@@ -56,7 +56,7 @@ fn default_on_deletion(view: &mut View<'_>, logical_id: &Text, resource_type: &s
     let is_snapshot = match resource_types::snapshot_by_default(resource_type) {
         Some(Some(unless)) => {
             let path = ["Resources", logical_id, "Properties", unless];
-            matches!(catch_failure(predicted::deployed_definition(view, &path))?, Ok(None))
+            matches!(catch_failure(predict::deployed_definition(view, &path))?, Ok(None))
         }
         row => row.is_some(),
     };
@@ -95,13 +95,13 @@ pub(super) fn losses(
 
 /// Whether a list among the properties may lose an item, where `member` tells one item from another.
 fn may_lose_item(view: &mut View<'_>, logical_id: &Text, list: &str, member: &str) -> Resolved<bool> {
-    let Definitions { deployed, given } = predicted::definitions_of(view, "Resources", logical_id)?;
+    let Definitions { deployed, given } = predict::definitions_of(view, "Resources", logical_id)?;
     let only_list = |resource: &Value| match resource.get("Properties") {
         Some(properties) if !properties.is_map() => properties.clone(),
         _ => Value::record([(list, resource.at(&["Properties", list]).cloned().unwrap_or_default())]),
     };
-    let before = predicted::before(view, &only_list(&deployed));
-    let after = predicted::after(view, &only_list(&given))?;
+    let before = predict::before(view, &only_list(&deployed));
+    let after = predict::after(view, &only_list(&given))?;
     let before = before?;
     let (before, after) = (before.member(list), after.member(list));
     let stays = |old: &&Side| {

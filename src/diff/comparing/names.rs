@@ -10,7 +10,7 @@ use crate::{
     resource_types::{self, Replaces, UniqueName, UpdateRules},
     stack::{
         View,
-        predicted::{self, ResourceChange},
+        predict::{self, ResourceChange},
     },
     step::{Step, together},
     template::{Text, Value},
@@ -35,14 +35,14 @@ pub(super) fn use_of(
     for property in &properties {
         if change.deployed_type.is_some() {
             let path = ["Resources", logical_id, "Properties", property];
-            old_expressions.push(predicted::deployed_definition(view, &path)?.unwrap_or_default());
+            old_expressions.push(predict::deployed_definition(view, &path)?.unwrap_or_default());
         }
         if action != Action::Remove {
             new_expressions.push(given.at(&["Properties", property]).cloned().unwrap_or_default());
         }
     }
-    let before = together(if_named(&old_expressions).iter().map(|expression| predicted::before(view, expression)));
-    let mut after = together(if_named(&new_expressions).iter().map(|expression| predicted::after(view, expression)))?;
+    let before = together(if_named(&old_expressions).iter().map(|expression| predict::before(view, expression)));
+    let mut after = together(if_named(&new_expressions).iter().map(|expression| predict::after(view, expression)))?;
     let mut before = before?;
     // The change may know the name better than the templates do, from the physical id.
     let renaming = change.changes.iter().find(|change| change.path.len() == 2 && change.touches(&[unique.property]));
@@ -74,7 +74,7 @@ pub(super) fn use_of(
 
 /// The name that CloudFormation made up, which is the physical id, or the end of one that is an ARN or a URL.
 fn generated_name(view: &mut View<'_>, logical_id: &Text) -> Step<Side> {
-    let id = predicted::before(view, &Value::record([("Ref", logical_id.clone().into())]))?;
+    let id = predict::before(view, &Value::record([("Ref", logical_id.clone().into())]))?;
     let address = id.as_scalar().and_then(Value::as_text).filter(|id| id.starts_with("arn:") || id.contains("://"));
     let name = address.and_then(|address| address.rsplit([':', '/']).next());
     Ok(name.map(|name| Side::known(&name.into())).unwrap_or(id))

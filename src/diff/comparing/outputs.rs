@@ -16,14 +16,14 @@ use crate::{
     report::{Resolved, Warning, catch_failure},
     stack::{
         View,
-        predicted::{self, Definitions, Presence},
+        predict::{self, Definitions, Presence},
     },
     step::Step,
     template::{Text, Value},
 };
 
 pub(super) fn diff(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Step<Finding> {
-    if predicted::is_left_alone(view)? {
+    if predict::is_left_alone(view)? {
         return Ok(Finding::default());
     }
     let reason = match catch_failure(compare(view, name, certainty))? {
@@ -41,9 +41,9 @@ pub(super) fn without_values(name: &Text, action: Action) -> (Text, OutputDelta)
 }
 
 fn compare(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Resolved<Finding> {
-    let Definitions { mut deployed, mut given } = predicted::definitions_of(view, "Outputs", name)?;
-    let was_there = predicted::output_was_there(view, name, &deployed)?;
-    let presence = certainty.presence(predicted::presence(view, "Outputs", name, was_there)?);
+    let Definitions { mut deployed, mut given } = predict::definitions_of(view, "Outputs", name)?;
+    let was_there = predict::output_was_there(view, name, &deployed)?;
+    let presence = certainty.presence(predict::presence(view, "Outputs", name, was_there)?);
     match presence {
         Presence::Never => return Ok(Finding::default()),
         Presence::Stays if is_unchanged(view, &deployed, &given)? => return Ok(Finding::default()),
@@ -52,13 +52,13 @@ fn compare(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Resolved<F
         Presence::Stays | Presence::MayBeRemoved => {}
     }
 
-    let before = predicted::output_before(view, name, &value_of(&deployed));
-    let after = predicted::after(view, &value_of(&given))?;
+    let before = predict::output_before(view, name, &value_of(&deployed));
+    let after = predict::after(view, &value_of(&given))?;
     let before = before?;
-    let old_export = predicted::before(view, &export_name(&deployed))?;
-    let new_export = predicted::after(view, &export_name(&given))?;
+    let old_export = predict::before(view, &export_name(&deployed))?;
+    let new_export = predict::after(view, &export_name(&given))?;
     let mut values = compare_sides(view, &before, &after);
-    if values == Comparison::MayDiffer && predicted::holds_new_id(view, name)? {
+    if values == Comparison::MayDiffer && predict::holds_new_id(view, name)? {
         values = Comparison::Differ;
     }
     let export_names = compare_sides(view, &old_export, &new_export);
@@ -108,7 +108,7 @@ fn export_name(output: &Value) -> Value {
 
 fn is_unchanged(view: &mut View<'_>, deployed: &Value, given: &Value) -> Step<bool> {
     let compared = |output: &Value| Value::list(vec![value_of(output), export_name(output)]);
-    predicted::is_unchanged(view, &compared(deployed), &compared(given))
+    predict::is_unchanged(view, &compared(deployed), &compared(given))
 }
 
 fn compare_sides(view: &mut View<'_>, before: &Side, after: &Side) -> Comparison {
@@ -135,14 +135,14 @@ fn check_export(
         exports::warn_of_unnamed(view, output, threat);
         return Ok(Importers::default());
     };
-    let heir = if threat.is_withdrawn { predicted::output_exported_as(view, export)? } else { None };
+    let heir = if threat.is_withdrawn { predict::output_exported_as(view, export)? } else { None };
     let Some(heir) = heir.filter(|heir| heir != output) else {
         return Ok(exports::importers(view, output, export, threat)?);
     };
 
     // An importer knows an export only by its name, so another output may take it over.
-    let given = predicted::definitions_of(view, "Outputs", &heir)?.given;
-    let after = predicted::after(view, &value_of(&given))?;
+    let given = predict::definitions_of(view, "Outputs", &heir)?.given;
+    let after = predict::after(view, &value_of(&given))?;
     let is_certain = match compare_sides(view, before, &after) {
         Comparison::Same => return Ok(Importers::default()),
         Comparison::MayDiffer => false,

@@ -15,7 +15,7 @@ use crate::{
     resource_types::NESTED_STACK,
     stack::{
         self, Obstacle, View,
-        predicted::{self, Rereading, SettingChange},
+        predict::{self, Rereading, SettingChange},
     },
     step::Step,
     template::{Text, Value, syntax},
@@ -67,12 +67,12 @@ fn contents_of(view: &mut View<'_>, stack: &Text) -> Step<Result<Contents, Obsta
         Err(why) => return obstacle("DescribeStacks", why),
     }
     let listing = (view.logical_ids(stack.clone())?, view.logical_ids_of_type(stack.clone(), NESTED_STACK)?);
-    if predicted::needs_original(view)
-        && let Err(why) = predicted::check_original(view, stack)?
+    if predict::needs_original(view)
+        && let Err(why) = predict::check_original(view, stack)?
     {
         return obstacle("GetTemplate", why);
     }
-    let outputs = match catch_failure(predicted::deployed_outputs(view, stack.clone()))? {
+    let outputs = match catch_failure(predict::deployed_outputs(view, stack.clone()))? {
         Ok(outputs) => outputs,
         Err(Reason::Lookup { api, why }) => return obstacle(api, why),
         Err(_) => return obstacle("GetTemplate", NoAnswer::unreadable_template()),
@@ -85,7 +85,7 @@ fn contents_of(view: &mut View<'_>, stack: &Text) -> Step<Result<Contents, Obsta
 
 impl Plan {
     pub fn of(view: &mut View<'_>, template: Value, failed_loops: FailedLoops) -> Step<Result<Self, Obstacle>> {
-        predicted::want_baseline(view)?;
+        predict::want_baseline(view)?;
         let deployed = match stack::deployed_name(view)? {
             Some(stack) => match contents_of(view, &stack)? {
                 Ok(contents) => contents,
@@ -93,7 +93,7 @@ impl Plan {
             },
             None => Contents::default(),
         };
-        let submitted = predicted::submitted_ids(view)?;
+        let submitted = predict::submitted_ids(view)?;
         let keys_of = |section: &str, deployed: Vec<Text>| {
             let given =
                 template.get(section).map(Value::entries).unwrap_or_default().iter().map(|(key, _)| key.clone());

@@ -14,8 +14,8 @@ use crate::{
     report::{Reason, Resolved, Unanswered, Warning, catch_failure},
     resource_types::{Replaces, UpdateRules, is_module},
     stack::{
-        View, origins,
-        predicted::{self, Definitions, Presence, PropertyChange, ResourceChange},
+        View, explain,
+        predict::{self, Definitions, Presence, PropertyChange, ResourceChange},
     },
     step::{Step, together},
     template::{Text, Value},
@@ -41,7 +41,7 @@ pub(super) fn diff(
         return Ok(Finding { gaps: vec![gap], ..Finding::default() });
     }
     let declared_type = given.and_then(|given| given.get("Type")).and_then(Value::as_text).cloned();
-    let deployed_type = catch_failure(predicted::deployed_type(view, logical_id))?.ok().flatten();
+    let deployed_type = catch_failure(predict::deployed_type(view, logical_id))?.ok().flatten();
     let action = if given.is_some() { Action::MayReplace } else { Action::MayRemove };
     let delta = ResourceDelta {
         construct_path: view.stack().construct_path(logical_id, given.unwrap_or(&Value::Null)),
@@ -70,20 +70,20 @@ pub(super) fn without_details(action: Action, resource_type: Text) -> ResourceDe
 }
 
 fn compare(view: &mut View<'_>, logical_id: &Text, given: &Value, certainty: Certainty) -> Resolved<Finding> {
-    let change = predicted::change(view, logical_id)?;
+    let change = predict::change(view, logical_id)?;
     let presence = certainty.presence(change.presence);
     let mut finding = Finding { rereading: change.rereading, ..Finding::default() };
     let is_comparable = matches!(presence, Presence::Stays | Presence::MayBeRemoved)
         && change.declared_type.is_some()
         && !change.has_other_type()
-        && !predicted::is_left_alone(view)?;
+        && !predict::is_left_alone(view)?;
     let other_changes = if is_comparable { changes_beside_properties(view, logical_id)? } else { Vec::new() };
     let all_changes: Vec<&PropertyChange> = change.changes.iter().chain(&other_changes).collect();
     let action = action_of(presence, change.replaces, &all_changes);
     let Some(action) = action.or(change.half_update.as_ref().map(|_| Action::MayUpdate)) else { return Ok(finding) };
 
     let types: Vec<&Text> = change.deployed_type.iter().chain(&change.declared_type).collect();
-    let is_stateful = together(types.iter().map(|name| predicted::holds_data(view, logical_id, name)))?.contains(&true);
+    let is_stateful = together(types.iter().map(|name| predict::holds_data(view, logical_id, name)))?.contains(&true);
     // What a macro generates follows its owner, whose own change is told.
     if change.is_generated && change.presence == Presence::MayBeRemoved && !is_stateful {
         return Ok(finding);
@@ -95,7 +95,7 @@ fn compare(view: &mut View<'_>, logical_id: &Text, given: &Value, certainty: Cer
     // These are all attempted before any blocks, so that their calls start together.
     let changes = together(all_changes.iter().map(|change| with_causes(view, change)));
     let properties = match action.in_doubt() {
-        Action::MayAdd | Action::MayRemove => catch_failure(predicted::properties(view, logical_id, &change)),
+        Action::MayAdd | Action::MayRemove => catch_failure(predict::properties(view, logical_id, &change)),
         _ => Ok(Ok(None)),
     };
     if matches!(presence, Presence::Added | Presence::Stays) {
@@ -195,16 +195,16 @@ fn construct_path(
     if given_path.is_some() || change.deployed_type.is_none() {
         return Ok(given_path);
     }
-    let path = predicted::deployed_definition(view, &["Resources", logical_id, "Metadata", "aws:cdk:path"])?;
+    let path = predict::deployed_definition(view, &["Resources", logical_id, "Metadata", "aws:cdk:path"])?;
     Ok(path.as_ref().and_then(Value::as_text).cloned())
 }
 
 /// The changes to a resource's metadata and policies, which never replace it.
 fn changes_beside_properties(view: &mut View<'_>, logical_id: &Text) -> Resolved<Vec<PropertyChange>> {
-    let Definitions { deployed, given } = predicted::definitions_of(view, "Resources", logical_id)?;
+    let Definitions { deployed, given } = predict::definitions_of(view, "Resources", logical_id)?;
     let keys = given.entries().iter().chain(deployed.entries()).map(|(key, _)| key.as_str());
     let keys: IndexSet<&str> = keys.filter(|key| !OTHERWISE_COMPARED.contains(key)).collect();
-    let changes = together(keys.into_iter().map(|key| predicted::changes_under(view, key, &deployed, &given, None)))?;
+    let changes = together(keys.into_iter().map(|key| predict::changes_under(view, key, &deployed, &given, None)))?;
     Ok(changes.into_iter().flatten().collect())
 }
 
@@ -224,11 +224,11 @@ fn action_of(presence: Presence, replaces: Replaces, changes: &[&PropertyChange]
 }
 
 fn with_causes(view: &mut View<'_>, change: &PropertyChange) -> Step<ChangeDelta> {
-    Ok(ChangeDelta { causes: origins::causes(view, &change.inputs)?, change: change.clone() })
+    Ok(ChangeDelta { causes: explain::causes(view, &change.inputs)?, change: change.clone() })
 }
 
 /// One problem for each import in an entry that nothing would give.
 pub(super) fn missing_imports(view: &mut View<'_>, entry: &Value) -> Step<Vec<Problem>> {
     let problem = |reason: Reason| Problem::new(ProblemCode::ExportNotFound, format!("{reason}."));
-    Ok(predicted::missing_imports(view, entry)?.into_iter().map(problem).collect())
+    Ok(predict::missing_imports(view, entry)?.into_iter().map(problem).collect())
 }

@@ -8,7 +8,7 @@ use crate::{
     },
     facts::NoAnswer,
     report::{Warning, catch_failure},
-    stack::{self, Checked, View, predicted},
+    stack::{self, Checked, View, predict},
     step::Step,
     template::{Text, Value},
 };
@@ -16,21 +16,21 @@ use crate::{
 /// Whether the deployment gives the stack its parameters anew. Working out what a parent passes could cost reads.
 fn is_given_parameters(view: &mut View<'_>) -> Step<bool> {
     let Some((mut parent, logical_id)) = view.in_parent() else { return Ok(true) };
-    let change = catch_failure(predicted::change(&mut parent, &logical_id))?;
+    let change = catch_failure(predict::change(&mut parent, &logical_id))?;
     Ok(change.is_ok_and(|change| !change.keeps_resource() || !change.changes.is_empty()))
 }
 
 pub(super) fn check_parameters(view: &mut View<'_>) -> Step<Finding> {
     let broken =
         if is_given_parameters(view)? { stack::broken_constraints(view, Checked::All) } else { Ok(Vec::new()) };
-    let refused = predicted::parameter_problems(view)?;
+    let refused = predict::parameter_problems(view)?;
     let refused = refused.iter().map(|reason| Problem::with_remedy(ProblemCode::ParameterInvalid, reason));
     let broken = broken?.into_iter().map(|clause| Problem::new(ProblemCode::ParameterInvalid, clause + "."));
     Ok(Finding { problems: refused.chain(broken).collect(), ..Finding::default() })
 }
 
 pub(super) fn compare_settings(view: &mut View<'_>) -> Step<Finding> {
-    Ok(match catch_failure(predicted::setting_changes(view))? {
+    Ok(match catch_failure(predict::setting_changes(view))? {
         Ok(settings) => Finding { settings, ..Finding::default() },
         Err(reason) => {
             Finding { gaps: vec![Gap::new(Subject::Settings, Cause::of_failure(reason))], ..Finding::default() }
@@ -39,7 +39,7 @@ pub(super) fn compare_settings(view: &mut View<'_>) -> Step<Finding> {
 }
 
 pub(super) fn warn_of_hotswaps(view: &mut View<'_>, template: &Value) -> Step<Finding> {
-    let logical_ids = catch_failure(predicted::hotswapped_resources(view))?.unwrap_or_default();
+    let logical_ids = catch_failure(predict::hotswapped_resources(view))?.unwrap_or_default();
     let name_of = |logical_id: &Text| {
         let resource = template.at(&["Resources", logical_id]).unwrap_or(&Value::Null);
         let path = view.stack().construct_path(logical_id, resource).unwrap_or_else(|| logical_id.clone());
@@ -63,7 +63,7 @@ pub(super) fn find_gaps(view: &mut View<'_>) -> Step<Finding> {
         causes.push(Cause::NotSettled(status));
     }
     if let Some(name) = view.stack().template.unknown_macro().cloned()
-        && !predicted::is_left_alone(view)?
+        && !predict::is_left_alone(view)?
     {
         causes.push(Cause::Macro(format!("the macro {name}").into()));
     }
@@ -71,8 +71,8 @@ pub(super) fn find_gaps(view: &mut View<'_>) -> Step<Finding> {
         // A snapshot holds the original only if the recording needed it. A parameter that has gone from the processed
         // template is what shows a transform then.
         let has_new_values = match call.why {
-            NoAnswer::NotRecorded => !predicted::unused_new_values(view)?.is_empty(),
-            _ => predicted::is_updated(view)?,
+            NoAnswer::NotRecorded => !predict::unused_new_values(view)?.is_empty(),
+            _ => predict::is_updated(view)?,
         };
         causes.extend(has_new_values.then_some(Cause::Unanswered(call)));
     }

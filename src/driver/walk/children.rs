@@ -4,7 +4,7 @@ use crate::{
     report::{Reason, ResourceProblem, catch_failure},
     stack::{
         self, StackId, View,
-        predicted::{self, Presence},
+        predict::{self, Presence},
     },
     step::Step,
     template::Text,
@@ -25,11 +25,11 @@ pub(super) enum Found {
 pub(super) fn find_child(view: &mut View<'_>, logical_id: &Text) -> Step<Found> {
     let has_local_template = view.stack().local.as_ref().is_some_and(|local| local.nested(logical_id).is_some());
     let deployed_template_serves = if view.is_predicting() {
-        match catch_failure(predicted::change(view, logical_id))? {
+        match catch_failure(predict::change(view, logical_id))? {
             Ok(change) if change.presence == Presence::Never => return Ok(Found::Nothing),
             Ok(change) if change.presence == Presence::Removed => return find_removed_child(view, logical_id),
             Ok(change) if change.is_generated => return Ok(Found::Nothing),
-            Ok(change) if predicted::keeps_template(&change) => find_deployed(view, logical_id)?,
+            Ok(change) if predict::keeps_template(&change) => find_deployed(view, logical_id)?,
             Ok(_) => Err(Reason::Unreadable("its new template is not at hand")),
             Err(reason) => Err(reason),
         }
@@ -50,7 +50,7 @@ fn find_deployed(view: &mut View<'_>, logical_id: &Text) -> Step<Result<(), Reas
 }
 
 fn find_removed_child(view: &mut View<'_>, logical_id: &Text) -> Step<Found> {
-    if predicted::is_retained(view, logical_id)? {
+    if predict::is_retained(view, logical_id)? {
         return Ok(Found::Nothing);
     }
     Ok(stack::child(view, logical_id).map_or(Found::TooDeep, Found::Removed))

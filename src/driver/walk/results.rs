@@ -12,7 +12,7 @@ use crate::{
     facts::{NoAnswer, Part, Query, STACK_NOT_FOUND},
     graph::{SourceId, Trail},
     report::{Reason, Unanswered, Warning},
-    stack::{Engine, predicted::SsmAssumptions},
+    stack::{Engine, SsmAssumptions},
 };
 
 /// Whether the walk's results stand, and what that was told from.
@@ -43,7 +43,7 @@ impl<W: Work> Walked<W> {
     /// Visits each part of a fact that went into the results, with its dotted path.
     pub fn for_each_read(&self, visit: impl FnMut(SourceId, &Query, &str, &Part)) {
         let trails = self.stacks.iter().flatten().map(|progress| &progress.trail);
-        self.engine.graph.for_each_read(trails.chain([&self.revision.trail]), visit);
+        self.engine.finished().for_each_read(trails.chain([&self.revision.trail]), visit);
     }
 
     /// One for each root, in order.
@@ -77,7 +77,7 @@ impl<W: Work> Walked<W> {
             warnings.push(Warning::NotDeployed);
         }
         warnings.extend(progress.text_warnings);
-        warnings.extend(self.engine.graph.warnings_under(&progress.trail));
+        warnings.extend(self.engine.finished().warnings_under(&progress.trail));
 
         let mut nested_stacks = IndexMap::new();
         let mut left_out = Vec::new();

@@ -3,7 +3,7 @@
 use crate::{
     lang::{self, Marked, Mention, Names, may_hold_dynamic_reference},
     report::{Resolved, catch_failure},
-    stack::{View, ViewKind, parameters::Declaration},
+    stack::world::{Declaration, View, ViewKind},
     step::with_room_to_recurse,
     template::{
         Call, Value,
@@ -12,12 +12,12 @@ use crate::{
 };
 
 /// Whether any branch of `expression` may come to a dynamic reference. None of its parameters may be a secret.
-pub(super) fn is_dynamic_reference(view: &mut View<'_>, expression: &Value) -> Resolved<bool> {
+pub fn is_dynamic_reference(view: &mut View<'_>, expression: &Value) -> Resolved<bool> {
     if !expression.any_text(&|text| text == "Fn::Join" || text == "Fn::Sub") {
         return Ok(false);
     }
     // The deployed view refuses text with a `?`, which is no part of a reference.
-    let kind = if view.is_deployed_view() { ViewKind::Current } else { view.kind };
+    let kind = if view.is_deployed_view() { ViewKind::Before } else { view.kind };
     let mut text = String::new();
     add_text(&mut view.as_kind(kind), expression, &mut text)?;
     Ok(may_hold_dynamic_reference(&text.into()))

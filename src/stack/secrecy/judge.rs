@@ -3,18 +3,17 @@
 
 use std::sync::Arc;
 
-use super::{Sensitivity, Subject, assembled};
+use super::{Sensitivity, assembled};
 use crate::{
     facts::{Facts, NoAnswer, Query},
     lang::{self, Marked, Marks, Mention, StackOutput, may_hold_dynamic_reference},
     report::{Reason, Resolved, catch_failure},
-    stack::{
-        Fallback, ParameterInput, StackId, StackName, View, ViewKind, app,
-        definitions::{as_read, declared_type},
+    stack::world::{
+        Declaration, Fallback, Node, ParameterInput, SecretSite, StackId, StackName, View, ViewKind, app,
+        declaration::is_no_echo_as_given,
+        definitions::{self, as_read, declared_type},
         deployment::{self, MASK},
-        generated, nested,
-        node::Node,
-        parameters::{Declaration, is_no_echo_as_given},
+        nested,
     },
     step::together,
     template::{Call, Text, Value, syntax},
@@ -27,21 +26,21 @@ const NOT_IN_TEMPLATE: Reason = Reason::Unreadable("The deployed template lacks 
 const FROM_MODULE: Reason = Reason::Unreadable("It comes from a resource inside a module");
 const BUILT_NAME: Reason = Reason::Unreadable("It comes from a macro, or from a name that is built");
 
-pub(in crate::stack) fn judge(view: &mut View<'_>, subject: &Subject) -> Verdict {
-    match subject {
-        Subject::Property(logical_id, property) => judge_property(view, logical_id, property, None),
-        Subject::Output(name) => {
+pub fn judge(view: &mut View<'_>, site: &SecretSite) -> Verdict {
+    match site {
+        SecretSite::Property(logical_id, property) => judge_property(view, logical_id, property, None),
+        SecretSite::Output(name) => {
             require_settled(view)?;
             let value = as_read(view, &["Outputs", name, "Value"])?;
             holds_secret(view, &value.unwrap_or_default())
         }
-        Subject::Parameter(name) => judge_parameter(view, name),
-        Subject::Export(name) => judge_export(view, name),
-        Subject::StackOutput(output) => judge_stack_output(view, output),
+        SecretSite::Parameter(name) => judge_parameter(view, name),
+        SecretSite::Export(name) => judge_export(view, name),
+        SecretSite::StackOutput(output) => judge_stack_output(view, output),
     }
 }
 
-/// One secret decides. Failing that, one unknown does.
+/// `true` if any verdict is. With no secret among them, an unknown verdict makes the whole unknown.
 fn any(verdicts: impl IntoIterator<Item = Verdict>) -> Verdict {
     let verdicts = together(verdicts.into_iter().map(catch_failure))?;
     if verdicts.iter().any(|verdict| matches!(verdict, Ok(true))) {
@@ -125,7 +124,7 @@ fn judge_parameter(view: &mut View<'_>, name: &Text) -> Verdict {
     if is_given_a_secret || Declaration::of(view, name)?.is_some_and(|declaration| declaration.no_echo) {
         return Ok(true);
     }
-    // What a deployment makes a secret is one already, wherever the old value has gone.
+    // A parameter that the deployment makes `NoEcho` may keep its value, so the old value is a secret too.
     if view.settings().predicts && is_no_echo_as_given(view, name)? {
         return Ok(true);
     }
@@ -163,11 +162,11 @@ fn judge_export(view: &mut View<'_>, name: &Text) -> Verdict {
     let stack = deployment::asked_name(owner)?.ok_or(Reason::StackNotDeployed)?;
     let output = owner.output_exported_as(stack, name)?.map_err(Reason::lookup("DescribeStacks"))?;
     let output = output.ok_or(Reason::Unreadable("The stack that exports it names no such export"))?;
-    owner.ask(Node::MayBeSecret(Subject::Output(output)))
+    owner.ask(Node::MayBeSecret(SecretSite::Output(output)))
 }
 
 fn top_level_name<'a>(view: &'a View<'_>, stack: StackId) -> Option<&'a Text> {
-    let stack = view.engine.stack(stack);
+    let stack = view.stack_of(stack);
     match (&stack.parent, &stack.name) {
         (Some(parent), _) => top_level_name(view, parent.stack),
         (None, StackName::Asked(name) | StackName::Planned(name)) => Some(name),
@@ -184,15 +183,15 @@ fn judge_stack_output(view: &mut View<'_>, output: &StackOutput) -> Verdict {
         }
     }
     let Some(owner) = owner else { return Ok(false) };
-    view.of(owner, ViewKind::Deployed).ask(Node::MayBeSecret(Subject::Output(output.output.clone())))
+    view.of(owner, ViewKind::Deployed).ask(Node::MayBeSecret(SecretSite::Output(output.output.clone())))
 }
 
-/// A local template can show that an output is meant to be a secret. It says nothing of what is deployed, so where it
-/// shows none, or cannot tell, the value is that of a stranger's stack, and is open.
+/// Whether a local template puts a secret in any of these outputs. A local template says nothing of what is deployed,
+/// so a doubt counts as "no": the deployed value then comes from somebody else's stack, and is open.
 fn any_local_secret(view: &mut View<'_>, outputs: Vec<(StackId, Text)>) -> Verdict {
     let verdicts = outputs
         .into_iter()
-        .map(|(stack, output)| view.of(stack, ViewKind::Given).ask(Node::MayBeSecret(Subject::Output(output))));
+        .map(|(stack, output)| view.of(stack, ViewKind::Given).ask(Node::MayBeSecret(SecretSite::Output(output))));
     Ok(catch_failure(any(verdicts))?.unwrap_or(false))
 }
 
@@ -211,12 +210,12 @@ fn judge_mention(view: &mut View<'_>, mention: &Mention) -> Verdict {
         Mention::Map(name) => return judge_map(view, name.as_deref()),
         Mention::Reference(name) if name.starts_with("AWS::") => Sensitivity::Open,
         Mention::Reference(name) => match Declaration::of(view, name)? {
-            Some(_) => Sensitivity::Like(view.id, Subject::Parameter(name.clone())),
-            None if generated::has_unknown_type(view, name)? => return Err(FROM_MODULE.into()),
+            Some(_) => Sensitivity::Like(view.id, SecretSite::Parameter(name.clone())),
+            None if definitions::has_unknown_type(view, name)? => return Err(FROM_MODULE.into()),
             None => super::of_reference(&declared_type(view, name)?.unwrap_or_default()),
         },
         Mention::Attribute { resource, attribute } => {
-            if generated::has_unknown_type(view, resource)? || is_joined(view, resource, attribute)? {
+            if definitions::has_unknown_type(view, resource)? || is_joined(view, resource, attribute)? {
                 return Err(FROM_MODULE.into());
             }
             let resource_type = declared_type(view, resource)?.unwrap_or_default();
@@ -229,19 +228,19 @@ fn judge_mention(view: &mut View<'_>, mention: &Mention) -> Verdict {
         }
         Mention::Export(name) => {
             let name = lang::text("Fn::ImportValue", &name_from(view, name)?)?;
-            Sensitivity::Like(view.id, Subject::Export(name))
+            Sensitivity::Like(view.id, SecretSite::Export(name))
         }
         Mention::StackOutput(fields) => {
             let output = StackOutput::parse(&name_from(view, fields)?)?;
-            Sensitivity::Like(view.id, Subject::StackOutput(Arc::new(output)))
+            Sensitivity::Like(view.id, SecretSite::StackOutput(Arc::new(output)))
         }
     };
     match sensitivity {
         Sensitivity::Open => Ok(false),
         Sensitivity::Secret => Ok(true),
-        Sensitivity::Like(stack, subject) => {
+        Sensitivity::Like(stack, site) => {
             let kind = view.kind;
-            view.of(stack, kind).ask(Node::MayBeSecret(subject))
+            view.of(stack, kind).ask(Node::MayBeSecret(site))
         }
     }
 }
