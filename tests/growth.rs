@@ -3,10 +3,7 @@
 
 mod support;
 
-use cfn_evaluate::{
-    AppStack, LocalTemplate, Options, StackRequest, evaluate_app, limits,
-    source::{self, Environment},
-};
+use cfn_evaluate::{AppStack, LocalTemplate, Options, StackRequest, evaluate_app, limits, source};
 use serde_json::{Value as Json, json};
 use support::{Account, arn_of, block_on, evaluate, request, value};
 

@@ -38,7 +38,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
         "toolkit",
         &["compare", "driver", "facts", "graph", "lang", "prepare", "report", "resource_types", "source", "stack"],
     ),
-    ("command", &[FACADE, "compare", "diff", "driver", "report", "target"]),
+    ("command", &[FACADE, "compare", "diff", "driver", "report", "resource_types", "target"]),
     // It encodes reports, and hands the toolkit's template to a stack unparsed.
     ("node", &[FACADE, "command", "driver", "report", "source", "stack", "toolkit"]),
 ];
