@@ -1,4 +1,5 @@
-//! A deployed definition, less all that the given one has too. The given one makes it whole again.
+//! Stores a deployed definition as a delta against the local definition, so that shared text, such as a password, stays
+//! out of snapshots.
 
 use foldhash::HashMap;
 

@@ -66,7 +66,7 @@ pub struct Answered<Answer> {
     pub warnings: Vec<Warning>,
 }
 
-/// Asks about a resource in a stack, or in one that is nested in it.
+/// Asks about a resource of a stack or of its nested stacks.
 pub async fn ask_in_stack<Q: Question>(
     source: Arc<dyn Source>,
     request: StackRequest,
@@ -99,7 +99,7 @@ fn answer_among<Answer>(stacks: impl IntoIterator<Item = Gathered<Answer>>) -> R
 
 /// What one stack comes to.
 struct Gathered<Answer> {
-    /// It is there if the target is in this stack, or in one that is nested in it.
+    /// Set if the target is in this stack or in any of its nested stacks.
     answered: Option<Result<Answered<Answer>, Error>>,
     /// Those of each stack on the way to the target.
     warnings: Vec<Warning>,

@@ -127,7 +127,7 @@ impl Work for Evaluating {
         }
     }
 
-    /// Without a prediction, it warns where the template is not the one that the values describe.
+    /// Without a prediction, warns where the given template differs from the deployment that the values describe.
     fn close(&self, view: &mut View<'_>) -> Step<()> {
         if view.is_predicting() || !view.stack().may_differ_from_deployed {
             return Ok(());

@@ -26,7 +26,7 @@ use crate::{
 pub struct ResourceValue {
     /// The whole name of the resource, followed by any attribute.
     pub name: String,
-    /// There is none if it cannot be known.
+    /// `None` if the value cannot be known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<Value>,
     /// Why there is no value.

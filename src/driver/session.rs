@@ -92,7 +92,7 @@ impl<Task: Clone> Session<Task> {
         }
     }
 
-    /// Attempts a task. It gives `None` if that is blocked, and [`next`](Self::next) then gives the task again later.
+    /// Attempts a task. A blocked task gives `None`, and [`next`](Self::next) hands that task out again later.
     pub fn attempt<T>(&mut self, id: TaskId, work: impl FnOnce(&mut Engine) -> Step<T>) -> Option<(T, Trail)> {
         self.engine.memo().begin_job();
         let step = work(&mut self.engine);

@@ -184,7 +184,7 @@ impl<W: Work> Walk<W> {
         index
     }
 
-    /// Attempts a task on the stack at `index`. If it finishes, this gives its result and that stack's progress.
+    /// Attempts a task on the stack at `index`. A finished task gives its result, and the stack's progress.
     fn attempt<T>(
         &mut self,
         id: TaskId,

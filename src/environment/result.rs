@@ -27,7 +27,7 @@ pub struct EnvironmentTarget {
 pub struct ResourceEnvironment {
     /// The whole name of the resource that the target fits.
     pub target: String,
-    /// The real name of its stack, if that has one.
+    /// The real name of the resource's stack, if the stack has a name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stack_name: Option<Text>,
     /// Whether its stack is deployed.

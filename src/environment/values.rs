@@ -109,7 +109,7 @@ fn malformed(key: &str, expected: &str) -> Reason {
     Reason::invalid(key, format!("expected {expected}"))
 }
 
-/// Takes a variable that cannot be evaluated from the deployed function, if that surely has the same one.
+/// Reads a variable that cannot be evaluated from the deployed function, if that function surely has the same value.
 fn read_back(
     view: &mut View<'_>,
     workload: &Workload,

@@ -83,7 +83,7 @@ impl Fact {
         ]))
     }
 
-    /// The template, if it is a whole one that can be read.
+    /// The parsed template, if this fact is a whole template that can be read.
     pub fn whole_template(&self) -> Option<&Template> {
         if let Self::Template(document) = self { document.whole().as_ref().ok() } else { None }
     }

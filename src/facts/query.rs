@@ -37,7 +37,7 @@ pub enum Query {
     Outputs {
         /// Its name or ARN.
         stack: Text,
-        /// Its region, if that is another one.
+        /// The region to ask, if that is not the stack's own.
         region: Option<Text>,
         /// The ARN of a role to read it with.
         role: Option<Text>,
@@ -53,14 +53,14 @@ pub enum Query {
     DecryptedParameter {
         /// Its name or ARN, which may end in `:version`.
         name: Text,
-        /// Its region, if that is another one.
+        /// The region to ask, if that is not the stack's own.
         region: Option<Text>,
     },
     /// `{ SecretString }`, which a binary secret lacks. No snapshot holds it.
     Secret {
         /// The secret, and which of its versions.
         version: SecretVersion,
-        /// Its region, if that is another one.
+        /// The region to ask, if that is not the stack's own.
         region: Option<Text>,
     },
     /// `{ Names }`, as `Fn::GetAZs` gives them.

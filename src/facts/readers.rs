@@ -163,7 +163,7 @@ pub trait Facts {
         self.text(Query::Secret { version, region }, &["SecretString"])
     }
 
-    /// It leaves the physical id unread, since that of some types is a secret.
+    /// The physical id stays unread, since for some types the id is a secret.
     fn listed(&mut self, stack: &Text, logical_id: &str) -> Reading<Option<Listed>> {
         let resource_type = match self.text(Query::Resources(stack.clone()), &[logical_id, "Type"])? {
             Ok(Some(resource_type)) => resource_type,

@@ -232,7 +232,7 @@ impl<K: Key, V: Clone> Graph<K, V> {
         self.frame = Frame::default();
     }
 
-    /// Ends the attempt at a task. One that is blocked becomes ready again when it is worth another attempt.
+    /// Ends the attempt at a task. A blocked task becomes ready again when something that it waits for has come.
     pub fn end_task<T>(&mut self, task: TaskId, step: Step<T>) -> Option<(T, Trail)> {
         let frame = std::mem::take(&mut self.frame);
         match step {

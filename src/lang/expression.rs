@@ -23,7 +23,8 @@ pub type FailedLoops = HashMap<Text, Reason>;
 pub(super) enum Position {
     /// Its value is handed to CloudFormation as it is.
     Final,
-    /// Its value goes into a function, so a dynamic reference in it may still be a piece of a longer one.
+    /// The value is the argument of a function, so a dynamic reference in the value may still be a piece of a longer
+    /// reference.
     Argument,
 }
 

@@ -10,7 +10,7 @@ bitflags::bitflags! {
     pub struct Marks: u8 {
         /// It stays out of reasons, and what is looked up by it stays out of snapshots.
         const SECRET = 1;
-        /// It was revealed with no call to find out whether it is a secret, so it stays out of reasons.
+        /// The value was revealed with no call to find out whether it is a secret, so reasons must not quote it.
         const MAY_BE_SECRET = 1 << 1;
         /// It needs a parameter whose use the caller forbids.
         const UNAVAILABLE = 1 << 2;
@@ -20,7 +20,8 @@ bitflags::bitflags! {
         const LOST_INNER_ITEM = 1 << 4;
         /// It holds a `Number` parameter, which `Fn::ToJsonString` may or may not quote.
         const NUMBER_PARAMETER = 1 << 5;
-        /// It holds text that needs escaping in JSON, and that CloudFormation inserts after `Fn::ToJsonString` has run.
+        /// The value holds text that JSON must escape, and that CloudFormation inserts only after `Fn::ToJsonString`
+        /// has run.
         const NEEDS_ESCAPING = 1 << 6;
         /// It was asked for as an attribute, but the two names are those of one resource, as in `${Worker.Alias}`.
         const WHOLE_RESOURCE = 1 << 7;

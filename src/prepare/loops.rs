@@ -85,7 +85,8 @@ impl Expansion<'_> {
                         expanded.push(key.clone(), value.clone());
                     }
                 }
-                // An inner loop may use the outer identifiers, so it is the outermost one that stays, whole.
+                // An inner loop may use the outer loop's identifiers, so a failure leaves the outermost loop as it is
+                // written.
                 Err(reason) if !self.bindings.is_empty() => return Err(reason.into()),
                 Err(reason) => {
                     self.failed_loops.insert(key.clone(), reason);

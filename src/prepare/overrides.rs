@@ -13,7 +13,7 @@ use crate::{
 /// The one key of the object that stands for JavaScript's `undefined`. As an override, it deletes.
 const UNDEFINED: &str = "cfn-evaluate:undefined";
 
-/// CDK loses this key as it resolves the overrides, so it does not keep a function beside it from being one.
+/// The CDK drops this key as it resolves overrides, so a function beside the key still counts as a function.
 const PROTO: &str = "__proto__";
 
 /// The keys that CDK skips, to protect JavaScript's prototypes.

@@ -12,7 +12,7 @@ pub struct Origin {
     pub kind: OriginKind,
     /// Such as `Tier`, `IsProd`, `Sizes.small.batch`, `Queue` or `Queue.Arn`.
     pub name: Text,
-    /// The stack that it is in, if that is another one.
+    /// The stack that the origin is in, unless that is the stack of the explained value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stack: Option<Text>,
     /// Its value, unless that is unknown or a secret.

@@ -32,7 +32,7 @@ pub enum ParameterProblem {
     NoResolvedValue,
     #[error("its SSM name is not the deployed one")]
     OtherSsmName,
-    /// It holds the SSM name, unless that is a secret.
+    /// Holds the SSM name, unless the name is a secret.
     #[error("the SSM parameter that it names{} does not exist", in_brackets(.0.as_ref()))]
     NoSuchSsmParameter(Option<Text>),
     #[error("the SSM parameter that it names{} is a SecureString, which no parameter can take", in_brackets(.0.as_ref()))]

@@ -45,7 +45,7 @@ pub enum Call<'a> {
     Unsupported,
 }
 
-/// The arguments have the wrong shape. It holds a description of the right one.
+/// The arguments have the wrong shape. Holds a description of the right shape.
 #[derive(Clone, Copy, Debug)]
 pub struct Expected(pub &'static str);
 
@@ -85,7 +85,7 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// The call that `expression` is, if it is a well-formed one.
+    /// The function call in `expression`, if that is a well-formed call.
     pub fn of(expression: &'a Value) -> Option<Self> {
         let (name, arguments) = expression.as_function()?;
         Self::parse(name, arguments).ok()

@@ -77,8 +77,8 @@ impl Document {
         }
     }
 
-    /// What stands at `path`. Where a function or a macro may supply it, or the text cannot be read, the answer is an
-    /// `Fn::Transform`, which no evaluation takes for a value, or for the absence of one.
+    /// What stands at `path`. If a function or a macro may supply that part, or the text cannot be read, the answer is
+    /// an `Fn::Transform`. No evaluation takes such an answer for a value, or for an absent value.
     pub fn at(&self, path: &[&str]) -> Option<Value> {
         match self.find(path) {
             Ok(value) => value.cloned(),

@@ -8,8 +8,8 @@ use super::{
     reading::{Reading, Writer},
 };
 
-/// Holds the values of deployed keys that cannot be told apart. CloudFormation has no such function, so an
-/// evaluation reports it, and never takes one of the values for the right one.
+/// Holds the values of deployed keys that read alike, such as two of `??`. CloudFormation has no such function, so an
+/// evaluation reports the function and picks neither value.
 const ONE_OF: &str = "Fn::OneOf";
 
 #[derive(Default)]

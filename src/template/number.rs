@@ -28,8 +28,8 @@ pub fn has_doubtful_value(text: &str) -> bool {
     digits.starts_with('0') && is_all_digits(digits) && u128::from_str_radix(digits, 8).is_err()
 }
 
-/// Such a number as Java prints the decimal that it makes of it: `9.0`, or `9.8765432198E10`. It stands in for a
-/// reported number, since the digits or the integer would pass for its value.
+/// A number as Java prints a double, such as `9.0` or `9.8765432198E10`. This text stands in for a reported number,
+/// since the written digits would pass for the real value.
 pub fn as_java_decimal(text: &str) -> String {
     let decimal: f64 = text.parse().unwrap_or(f64::NAN);
     if decimal.abs() < JAVA_EXPONENT_THRESHOLD { format!("{decimal:?}") } else { format!("{decimal:E}") }

@@ -7,7 +7,7 @@ use super::{Text, syntax};
 pub enum Segment {
     /// A key that both trees have.
     Key(Text),
-    /// An item of a list. It moves up in the result if an earlier one is `AWS::NoValue`.
+    /// An item of a list. Its index in the result is lower if an earlier item is `AWS::NoValue`.
     Item { in_template: usize, in_result: usize },
     /// A key or an index of a function that is gone from the result, such as an `Fn::If` that is decided.
     Skipped(Text),

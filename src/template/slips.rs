@@ -1,4 +1,4 @@
-//! Common slips in a template file. A parser stops on the line of one, or next to it, but does not name it.
+//! Common slips in a template file. A parser stops on or near the line of a slip, but does not name the slip.
 
 use super::position;
 use crate::error::{Error, Position};

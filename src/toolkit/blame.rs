@@ -1,5 +1,5 @@
-//! Names the resource, the property and the reference behind a refusal. It quotes only the template as it is written,
-//! and only the reference in it, so it shows no secret.
+//! Names the resource, the property and the reference behind a refusal. Only the reference is quoted, as the template
+//! spells it, so no secret shows.
 
 use super::sites::{Site, keyed_members};
 use crate::{

@@ -1,7 +1,7 @@
 //! What the toolkit's hotswap code does with each resource type, as far as the class must know.
 
-/// Hotswap evaluates these before it applies any change, and does not catch a refusal. For any other type it either
-/// catches the refusal, or meets it while it is applying changes.
+/// Hotswap evaluates these types before applying any change, and does not catch a refusal. For other types, hotswap
+/// catches the refusal or meets it halfway through the changes.
 const REFUSAL_CANCELS_STACK: [&str; 6] = [
     "AWS::CloudFormation::Stack",
     "AWS::ECS::TaskDefinition",

@@ -35,7 +35,7 @@ impl Entrance {
         self.entered.get()?.as_ref().ok()
     }
 
-    /// Why it has found no way in, if it has looked for one.
+    /// Why no role and no credentials can read the stack, if that has been tried.
     pub(super) fn error(&self) -> Option<&Error> {
         self.entered.get()?.as_ref().err()
     }

@@ -43,7 +43,7 @@ pub(super) fn find_child(view: &mut View<'_>, logical_id: &Text) -> Step<Found> 
     })
 }
 
-/// Why the resource has no deployed stack behind it, if it has none.
+/// Fails, with the reason, unless the resource is a deployed nested stack.
 fn find_deployed(view: &mut View<'_>, logical_id: &Text) -> Step<Result<(), Reason>> {
     let arn = stack::resource(view, logical_id).and_then(|resource| stack::physical_id(view, &resource));
     Ok(catch_failure(arn)?.map(drop))

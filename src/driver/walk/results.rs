@@ -68,12 +68,12 @@ impl<W: Work> Walked<W> {
         self.stacks.get_mut(index)?.take()
     }
 
-    /// A stack that is missing is told of only if `is_news`: it is not if its parent is missing too.
-    fn output(&mut self, progress: Progress<W>, is_news: bool) -> W::Output {
+    /// Warns that a stack is not deployed, unless its parent already has that warning.
+    fn output(&mut self, progress: Progress<W>, is_parent_deployed: bool) -> W::Output {
         let (stack_name, deployed) =
             progress.standing.map(|standing| (standing.real_name, standing.is_deployed)).unwrap_or_default();
         let mut warnings = Vec::new();
-        if !deployed && is_news && !self.engine.predicts() && self.engine.stack(progress.stack).is_online {
+        if !deployed && is_parent_deployed && !self.engine.predicts() && self.engine.stack(progress.stack).is_online {
             warnings.push(Warning::NotDeployed);
         }
         warnings.extend(progress.text_warnings);
@@ -102,7 +102,7 @@ impl<W: Work> Walked<W> {
         progress.work.assemble(Summary { stack_name, deployed, warnings, nested_stacks, left_out, unanswered })
     }
 
-    /// Why a nested stack has no result, if it has none: as a warning words it, and as the call that failed.
+    /// Why a nested stack has no result: the clause for a warning, and the call that failed.
     fn why_left_out(&self, child: &Progress<W>) -> Option<(&'static str, Reason)> {
         let has_local_template = self.engine.stack(child.stack).local.is_some();
         let not_described = child.standing.as_ref().and_then(|standing| standing.no_answer.clone());

@@ -26,7 +26,7 @@ pub trait Search: Work {
 
     fn eligibility(&self, logical_id: &str) -> Eligibility;
 
-    /// `logical_id` is that of `found` if this stack has the target, and otherwise that of the next nested stack.
+    /// `logical_id` names the target if this stack has the target, and otherwise the next nested stack on the way.
     fn aim(&mut self, logical_id: &Text, found: &Located<'_>, goal: &Self::Goal, has_target: bool);
 }
 
@@ -193,7 +193,7 @@ impl<W: Search> Walk<W> {
         children.filter(|(_, child)| is_unsearched(child)).map(|(logical_id, _)| logical_id.as_str()).collect()
     }
 
-    /// A walk of whole stacks leaves out a nested one that it may not describe. Here, that would leave no result.
+    /// A walk of whole stacks skips a nested stack that cannot be described. A search would then have no result.
     fn check_access(&self, way: &[usize]) -> Result<(), Error> {
         for progress in way.iter().filter_map(|&index| self.stacks.get(index)) {
             let stack = self.session.engine.stack(progress.stack);

@@ -28,8 +28,8 @@ pub trait Work: Default {
     type Finished;
     type Output;
 
-    /// A diff also walks each nested stack that a deployment removes, as one with an empty template. It goes on after
-    /// a call that fails, since its result tells what that left out.
+    /// A diff walks a removed nested stack as if its new template were empty. A diff also goes on after a failed call,
+    /// since `incomplete` tells what was left out.
     const IS_DIFF: bool = false;
     /// Whether the result has the whole template in it.
     const SHOWS_TEMPLATE: bool = false;

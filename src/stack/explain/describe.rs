@@ -69,7 +69,7 @@ pub(super) fn describe(view: &mut View<'_>, input: &Input) -> Resolved<Option<De
     Ok(Some(described(view, kind, name, value, source)))
 }
 
-/// Where the value of a name was found, given that it has one.
+/// Where the value of a name was found. The name must have a value.
 fn source_of(view: &mut View<'_>, input: &Input) -> Resolved<OriginSource> {
     let (node, usual_source) = match input {
         Input::Condition(_) | Input::MapEntry(_) => return Ok(OriginSource::Template),

@@ -1,5 +1,5 @@
-//! The deployed template that the given one is compared with. It is the processed one, unless the given one has a
-//! macro: the engine runs none, so that can only be compared with the template as it was submitted.
+//! The baseline: the deployed template that a diff compares with. That is normally the processed template. The engine
+//! runs no macro, so a given template with a macro is compared with the deployed template as it was submitted.
 
 use std::sync::Arc;
 

@@ -84,7 +84,7 @@ pub struct ResourceChange {
 }
 
 impl ResourceChange {
-    /// The type that it has in its stack, which for a resource of SAM's is not the one that is written.
+    /// The type in the stack's listing, such as `AWS::Lambda::Function` for an `AWS::Serverless::Function`.
     pub fn real_type(&self) -> &str {
         self.deployed_type.as_ref().or(self.declared_type.as_ref()).map_or("", |name| real_type(name))
     }
@@ -181,7 +181,7 @@ fn compare_properties(
             .flat_map(|PropertyChange { path, before, after, .. }| [before, after].map(|side| (path.as_slice(), side)));
         written::hide_passed(view, logical_id, gets_other_template, sides)?;
     }
-    // A resource of SAM's and the plain one that it becomes spell the same thing in other properties.
+    // A SAM resource and its plain counterpart say the same thing in different properties.
     let is_respelt = deployed.get("Type") != given.get("Type");
     if is_respelt {
         change.changes.iter_mut().for_each(|change| change.replaces = change.replaces.min(Replaces::Maybe));
@@ -248,14 +248,15 @@ pub fn presence(view: &mut View<'_>, section: &'static str, key: &str, is_deploy
     })
 }
 
-/// Whether an entry that the given template lacks was in the submitted one, so that no known macro gives it.
+/// Whether the submitted template had this entry, which the given template lacks. A known macro cannot then be its
+/// source.
 fn is_surely_dropped(view: &mut View<'_>, section: &'static str, key: &str) -> Resolved<bool> {
     Ok(generated::was_submitted(view, section, key)?
         && view.stack().template.unknown_macro().is_none()
         && !definitions::has_failed_loop(view, section)?)
 }
 
-/// The truth of an entry's condition. An unknown one that does not change is as it was at the last deployment.
+/// The truth of an entry's condition. An unknown condition that does not change keeps its deployed truth.
 fn truth_after(view: &mut View<'_>, entry_path: &[&str], condition: &Value, was_true: bool) -> Resolved<Option<bool>> {
     let name = match catch_failure(view.value_of(condition))? {
         Ok(None) => return Ok(Some(true)),

@@ -26,7 +26,8 @@ pub fn keeps_template(change: &ResourceChange) -> bool {
     change.keeps_resource() && !change.touches(&TEMPLATE_PROPERTIES)
 }
 
-/// The nested stack, if the caller has its template, or if it keeps a deployed one that the call reads anyway.
+/// The nested stack, if its next template is at hand: a local template, or an unchanged deployed template that the call
+/// reads anyway.
 pub(super) fn child_with_template(view: &mut View<'_>, logical_id: &Text) -> Resolved<Option<StackId>> {
     if let Some(child) = local_child(view, logical_id)? {
         return Ok(Some(child));

@@ -136,7 +136,7 @@ pub enum StackFate {
     Deleted,
 }
 
-/// The fate of the stack that has an export now. It is `None` if there is none, or AWS does not say.
+/// The fate of the stack that has this export now. `None` if no stack has the export, or AWS does not say which.
 pub(super) fn fate_of_owner(view: &mut View<'_>, export: &Text, place: Option<&Place>) -> Resolved<Option<StackFate>> {
     if !view.stack().is_online {
         return Ok(None);

@@ -25,7 +25,7 @@ fn generates_resources(resource_type: &str) -> bool {
         || resource_type == "AWS::SecretsManager::RotationSchedule"
 }
 
-/// The type of each entry of `Resources` in the submitted template. It is `None` unless that is the baseline.
+/// The type of each resource in the submitted template. `None` unless the baseline is the submitted template.
 fn original_types(view: &mut View<'_>) -> Resolved<Option<Value>> {
     if !baseline::is_original(view)? {
         return Ok(None);

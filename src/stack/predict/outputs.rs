@@ -104,7 +104,7 @@ pub(super) fn nested_output_is_kept(
     Ok(is_steady(child, Steady::Output(output.into()))?)
 }
 
-/// The output of a nested stack that may change. It is `None` if that stack's template is not at hand.
+/// The predicted output of a nested stack. `None` if the nested stack's next template is not at hand.
 pub(super) fn nested_output(view: &mut View<'_>, logical_id: &Text, output: &str) -> Resolved<Option<Marked>> {
     let Some(child) = child_with_template(view, logical_id)? else {
         view.warn(Warning::NestedOutputsUnknown(logical_id.clone()));

@@ -23,7 +23,7 @@ use crate::{
 enum Fate {
     /// It stays, with these changes or with none.
     Kept(Arc<ResourceChange>),
-    /// It is new, is replaced, or may be. The reason, if there is one, says why that cannot be told.
+    /// The resource is new or replaced, or may be. A reason says why the change could not be worked out.
     New(Option<Reason>),
 }
 

@@ -57,7 +57,7 @@ fn is_deployed_resource(view: &mut View<'_>, name: &Text) -> Step<bool> {
     Ok(is_listed && view.stack().physical_ids.get(name).is_none())
 }
 
-/// Compares a deployed value with a new one, and warns if that took a guess.
+/// Compares a deployed value with a new value, and warns if a `?` had to be taken for another character.
 pub(super) fn are_alike(view: &mut View<'_>, deployed: &Value, new: &Value) -> bool {
     let likeness = Likeness::default();
     let are_alike = likeness.values(deployed, new);

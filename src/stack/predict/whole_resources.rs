@@ -45,7 +45,7 @@ pub fn properties(view: &mut View<'_>, logical_id: &Text, change: &ResourceChang
     Ok(Some(side))
 }
 
-/// Whether a resource of this type holds data. A nested stack does if a resource in it does, or if that cannot be told.
+/// Whether a resource of this type holds data. A nested stack holds data if any of its resources does, or in doubt.
 pub fn holds_data(view: &mut View<'_>, logical_id: &Text, resource_type: &str) -> Step<bool> {
     if !is_nested_stack(resource_type) {
         return Ok(UpdateRules::of(resource_type).is_stateful());

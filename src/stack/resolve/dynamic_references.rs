@@ -38,7 +38,7 @@ pub fn dynamic_reference(view: &mut View<'_>, reference: &Text) -> Resolved<Mark
 /// An attribute of the CDK's export reader, or `None` for any other. CloudFormation resolves the references in the
 /// reader's `imports`, and its handler answers with that very map.
 pub fn reader_attribute(view: &mut View<'_>, logical_id: &str, attribute: &str) -> Resolved<Option<Marked>> {
-    // Nothing is derived from a present value as if it were the deployed one.
+    // The deployed view needs the value at the last deployment, and a reference gives only today's.
     if !view.settings().resolves_references || view.kind == ViewKind::Deployed {
         return Ok(None);
     }

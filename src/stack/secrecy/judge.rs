@@ -143,8 +143,8 @@ fn judge_parameter(view: &mut View<'_>, name: &Text) -> Verdict {
     }
 }
 
-/// Judges an export by the deployed stack that has it or, if that is none of the app's, by the app's local templates.
-/// A prediction heeds those either way, since the old value of what they make a secret may be the same.
+/// Judges an export by the deployed stack that has it. If that stack is not the app's, the app's local templates
+/// decide. A prediction always heeds the local templates too, since an export that becomes a secret may keep its value.
 fn judge_export(view: &mut View<'_>, name: &Text) -> Verdict {
     let owner = app::exporter(view, name)?;
     if owner.is_none() || view.settings().predicts {

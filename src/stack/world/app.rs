@@ -1,5 +1,5 @@
-//! Finds the stack that an export or an output comes from, if that is one of the caller's: a stack of the app or,
-//! outside an app, one in the same tree of nested stacks.
+//! Finds which of the caller's stacks an export or an output comes from. The caller's stacks are those of the app or,
+//! outside an app, the one tree of nested stacks.
 
 mod family;
 
@@ -132,8 +132,8 @@ fn search_member(view: &mut View<'_>, member: &Member, wanted: &str) -> Resolved
     search_nested(view, &member.name, guide, wanted)
 }
 
-/// Whether `name` may be that of a stack nested in `parent`, at any depth. CloudFormation starts it with the parent's
-/// name, which it cuts short if the whole would be too long.
+/// Whether `name` may belong to a stack nested in `parent`, at any depth. CloudFormation starts such a name with the
+/// parent's name, cut short if need be.
 pub fn is_named_after(name: &str, parent: &str) -> bool {
     let may_be_cut = name.len() >= SHORTEST_CUT_NAME && name.starts_with(uncut_start(parent));
     may_be_cut || name.strip_prefix(parent).is_some_and(|rest| rest.starts_with('-'))

@@ -98,7 +98,7 @@ pub fn expand_section(view: &mut View<'_>, name: &str) -> Resolved<Arc<Section>>
     Ok(Arc::new(Section { expanded, document }))
 }
 
-/// Whether a macro may add entries to this section. The deployed template is the processed one, so it has none.
+/// Whether a macro may add entries to this section. In the deployed template, all macros have already run.
 pub fn macro_may_add_to(view: &View<'_>, section: &str) -> bool {
     let document = &view.stack().template.document;
     let has_macro = |path: &[&str]| document.at(path).is_some();
@@ -155,8 +155,8 @@ pub fn given_template_stands_in(view: &mut View<'_>, stack: &Text, logical_id: &
     Ok(declared_type == Err(NoAnswer::Empty) && deployment::takes_given_for_empty(view))
 }
 
-/// The whole deployed template, for a stack of which it is the one that is evaluated. Unless the result shows it,
-/// it lacks the text of each secret's `Default`, which nothing uses and a snapshot would hold.
+/// The whole deployed template, for a stack that has no local template. Unless the result shows the template, each
+/// secret's `Default` is masked: nothing uses that text, and a snapshot would hold it.
 pub fn whole_deployed_template(view: &mut View<'_>, template: Query) -> Reading<Result<Template, Error>> {
     let source = view.stack().source;
     let is_shown = view.settings().shows_template;
@@ -205,7 +205,7 @@ pub fn may_be_in_module(view: &mut View<'_>, name: &str) -> Resolved<bool> {
     Ok(false)
 }
 
-/// Whether `name` is a module or is in one, so that the view's template does not say what type is behind it.
+/// Whether `name` is a module or a resource inside a module. The view's template then does not give its type.
 pub fn has_unknown_type(view: &mut View<'_>, name: &str) -> Resolved<bool> {
     match declared_type(view, name)? {
         Some(declared) => Ok(is_module(&declared)),

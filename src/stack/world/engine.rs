@@ -122,7 +122,7 @@ impl Engine {
         self.stacks.iter().take_while(|stack| stack.is_root).zip(0..).map(|(_, index)| StackId(index)).collect()
     }
 
-    /// Whether the caller forbids the use of any parameter of this stack, or of one that it is nested in.
+    /// Whether the caller forbids the use of any parameter of this stack or of its parents.
     pub(super) fn has_refusals(&self, id: StackId) -> bool {
         let stack = self.stack(id);
         stack

@@ -198,9 +198,9 @@ pub struct Stack {
     pub place: PlaceHint,
     /// Whether there is an account to ask.
     pub is_online: bool,
-    /// Whether it is evaluated as far as it goes if it turns out not to be deployed.
+    /// Whether a stack that turns out not to be deployed is still evaluated, as far as possible.
     pub may_be_missing: bool,
-    /// Whether the caller asked about this very stack, and not about one that leads to it.
+    /// Whether the caller named this stack. A nested stack or a witness is no root.
     pub is_root: bool,
     /// Whether to warn if a resource whose value is used would be replaced by what the caller gives.
     pub may_differ_from_deployed: bool,
@@ -250,7 +250,7 @@ pub struct Member {
     pub first_alike: SourceId,
     pub local: Option<Arc<LocalTemplate>>,
     pub parameters: Parameters,
-    /// The sources of the selected members that it depends on, and that are deployed before it.
+    /// The sources of the selected members that this member depends on. Those are deployed first.
     pub dependencies: Vec<SourceId>,
 }
 

@@ -1,5 +1,5 @@
-//! Notes that are put into a definition before it is compared. Each has the form of a function, so that nothing takes
-//! it for a value, and so that it never looks like what the other template has in its place.
+//! Notes that are put into a definition before a comparison. A marker has the form of a function, so that no code takes
+//! a marker for a value, and a marker never equals what the other template has in that place.
 
 use crate::template::{Text, Value};
 
@@ -9,7 +9,7 @@ const PACKAGED: &str = "Fn::Packaged";
 const READ_AGAIN: &str = "Fn::ReadAgain";
 
 pub enum Marker<'a> {
-    /// A secret was written here. The text tells the deployed one from the given one.
+    /// A secret was written here. The text, such as `before` or `after`, keeps two withheld secrets from being equal.
     Withheld(&'a str),
     /// A secret with this value.
     Hidden(&'a Text),

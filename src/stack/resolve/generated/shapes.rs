@@ -117,7 +117,7 @@ fn named_stage(api: &Owner, name: Option<Text>) -> Option<IdShape> {
     Some(IdShape::Exact(format_smolstr!("{}{infix}Stage", api.logical_id)))
 }
 
-/// The id of a domain does not hold that of its API, so only the domain's name tells whose it is.
+/// A domain's logical id does not hold the API's id, so only the domain's name tells which API owns the domain.
 fn domain(view: &mut View<'_>, api: &mut Owner, member: &str) -> Resolved<Option<IdShape>> {
     let mut prefix = "ApiGatewayDomainNameV2";
     if api.kind == "Api" {
