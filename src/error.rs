@@ -163,6 +163,16 @@ fn as_clause(fix: Option<Fix>) -> String {
 }
 
 impl Error {
+    /// The same error, about a template of the base.
+    pub(crate) fn in_base(self) -> Self {
+        match self {
+            Self::InvalidTemplate { message, position, fix } => {
+                Self::InvalidTemplate { message: format!("in the base, {message}"), position, fix }
+            }
+            other => other,
+        }
+    }
+
     /// The stable name that programs match on.
     pub fn code(&self) -> &'static str {
         match self {

@@ -62,12 +62,12 @@ mod toolkit;
 
 pub use diff::{
     Action, Change, Fate, Incomplete, IncompleteCode, Loss, OutputDiff, Problem, ProblemCode, ResourceDiff,
-    SettingChange, StackDiff,
+    SettingChange, StackDiff, Whereabouts,
 };
 pub use driver::{
     AppDiff, AppEvaluation, AppStack, DroppedEntry, Evaluation, Options, Recorded, ResourceValue, StackRequest,
-    diff_app, diff_template, evaluate_app, evaluate_app_environment, evaluate_app_value, evaluate_environment,
-    evaluate_template, evaluate_value,
+    diff_app, diff_app_against, diff_template, diff_template_against, evaluate_app, evaluate_app_environment,
+    evaluate_app_value, evaluate_environment, evaluate_template, evaluate_value,
 };
 pub use environment::{EnvironmentTarget, ResourceEnvironment, UnresolvedVariable};
 pub use error::{Error, Failure, Fix, Position};

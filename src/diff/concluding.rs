@@ -3,16 +3,17 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
-    Change, Fate, Incomplete, OutputDiff, ResourceDiff, SettingChange, StackDiff,
+    Action, Change, Fate, Incomplete, OutputDiff, ResourceDiff, SettingChange, StackDiff,
     delta::{ChangeDelta, OutputDelta, ResourceDelta, StackComparison, StackOutcome},
     gap::{Cause, Gap, Subject},
-    nesting, problems,
+    moves, nesting, problems,
 };
 use crate::{compare::dotted_path, report::Audience, stack::predict, template::Text};
 
 /// The diffs of the top-level stacks of one call, by their ids.
 pub fn conclude(mut stacks: IndexMap<Text, StackComparison>) -> IndexMap<Text, StackDiff> {
     stacks.values_mut().for_each(nesting::settle);
+    moves::pair(&mut stacks);
     problems::find(&mut stacks);
     stacks.into_iter().map(|(id, stack)| (id, stack_diff(stack))).collect()
 }
@@ -47,6 +48,7 @@ fn stack_diff(StackComparison { stack_name, deployed, warnings, outcome }: Stack
         incomplete: incomplete.into_iter().collect(),
         nested_stacks,
         warnings,
+        ..StackDiff::default()
     }
 }
 
@@ -60,7 +62,11 @@ fn incomplete(gap: &Gap) -> Incomplete {
 }
 
 fn resource_diff(resource: ResourceDelta) -> ResourceDiff {
+    let (moved_to, moved_from) =
+        if resource.action == Action::Remove { (resource.moved, None) } else { (None, resource.moved) };
     ResourceDiff {
+        moved_to,
+        moved_from,
         action: resource.action,
         resource_type: resource.resource_type,
         construct_path: resource.construct_path,

@@ -4,8 +4,9 @@
 use indexmap::IndexMap;
 
 use super::{
-    Action, Fate, Loss, Problem,
+    Action, Fate, Loss, Problem, Whereabouts,
     gap::{Cause, Gap, Subject},
+    moves::Traits,
     problems::NameUse,
 };
 use crate::{
@@ -90,6 +91,9 @@ pub struct ResourceDelta {
     pub data: Option<Fate>,
     pub losses: Vec<Loss>,
     pub name: Option<NameUse>,
+    pub traits: Option<Traits>,
+    /// The resource that this one moves to, or from.
+    pub moved: Option<Whereabouts>,
 }
 
 pub struct ChangeDelta {

@@ -1,12 +1,13 @@
 //! What a deployment would do.
 //!
-//! `comparing` turns the two views of each stack into a delta. The passes in `problems` and `nesting` then run over
+//! `comparing` turns the two views of each stack into a delta. The passes in `nesting`, `moves` and `problems` then run over
 //! the deltas of the whole call, and `concluding` writes the result from them.
 
 mod comparing;
 mod concluding;
 mod delta;
 mod gap;
+mod moves;
 mod nesting;
 mod problems;
 mod result;
@@ -17,4 +18,5 @@ pub use delta::{StackComparison, StackOutcome};
 pub use gap::IncompleteCode;
 pub use result::{
     Action, Change, Fate, Incomplete, Loss, OutputDiff, Problem, ProblemCode, ResourceDiff, SettingChange, StackDiff,
+    Whereabouts,
 };

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// What a deployment would do to one stack.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct StackDiff {
@@ -20,6 +20,12 @@ pub struct StackDiff {
     pub stack_name: Option<Text>,
     /// Whether it is deployed. If it is not, all its resources are new.
     pub deployed: bool,
+    /// Whether a base was compared with, in place of the account. Only a top-level stack says so.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub against_base: bool,
+    /// Whether only the base has the stack. No deployment deletes such a stack.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub left_app: bool,
     /// By logical id, the resources that would be touched, or may be.
     pub resources: IndexMap<Text, ResourceDiff>,
     /// By name, the outputs that would change, or may.
@@ -37,6 +43,16 @@ pub struct StackDiff {
 }
 
 impl StackDiff {
+    pub(crate) fn of_stack_that_left(name: Text) -> Self {
+        Self {
+            stack_name: Some(name),
+            deployed: true,
+            left_app: true,
+            warnings: vec![Warning::LeftApp],
+            ..Self::default()
+        }
+    }
+
     /// Whether a resource, an output or a setting of this very stack changes, or may.
     pub fn has_changes(&self) -> bool {
         !self.resources.is_empty() || !self.outputs.is_empty() || !self.settings.is_empty()
@@ -169,6 +185,27 @@ pub struct ResourceDiff {
     pub loses: Vec<Loss>,
     /// Whether a policy keeps the old resource when it is removed or replaced.
     pub retained: bool,
+    /// For a resource that goes, the resource that comes and is plainly the same thing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<Whereabouts>,
+    /// For a resource that comes, the resource that goes and is plainly the same thing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<Whereabouts>,
+}
+
+/// The other end of a move.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Whereabouts {
+    /// Its logical id.
+    pub logical_id: Text,
+    /// Its construct path, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub construct_path: Option<Text>,
+    /// The hierarchical id of its stack, if that is another stack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack: Option<Text>,
 }
 
 impl ResourceDiff {

@@ -60,7 +60,7 @@ pub async fn evaluate_app(
     stacks: Vec<AppStack>,
     options: &Options,
 ) -> Result<Recorded<AppEvaluation>, Error> {
-    walk_app::<Evaluating, _>(source, stacks, options, Walk::run, |evaluation| &mut evaluation.warnings).await
+    walk_app::<Evaluating, _>(source, stacks, options, Walk::run, |evaluation| Some(&mut evaluation.warnings)).await
 }
 
 /// Tells what deploying the selected stacks of an app would do, each after those that it imports from.
@@ -74,7 +74,7 @@ pub async fn diff_app(
     options: &Options,
 ) -> Result<Recorded<AppDiff>, Error> {
     let Recorded { result, snapshot } =
-        walk_app::<Plan, _>(source, stacks, &options.for_diff(), Walk::run, |stack| &mut stack.warnings).await?;
+        walk_app::<Plan, _>(source, stacks, &options.for_diff(), Walk::run, |stack| Some(&mut stack.warnings)).await?;
     Ok(Recorded { result: diff::conclude(result), snapshot })
 }
 
@@ -83,7 +83,7 @@ pub(super) async fn walk_app<W: Work, Run: Future<Output = Result<Walked<W>, Err
     stacks: Vec<AppStack>,
     options: &Options,
     run: impl Fn(Walk<W>) -> Run,
-    warnings_of: fn(&mut W::Output) -> &mut Vec<Warning>,
+    warnings_of: fn(&mut W::Output) -> Option<&mut Vec<Warning>>,
 ) -> Result<Recorded<IndexMap<Text, W::Output>>, Error> {
     let mut entrances = Vec::new();
     let mut members = Vec::new();
@@ -99,7 +99,7 @@ pub(super) async fn walk_app<W: Work, Run: Future<Output = Result<Walked<W>, Err
         root.stack.label = id.clone();
         root.stack.source = SourceId(entrances.len());
         root.stack.settings = settings;
-        if options.offline {
+        if options.offline || source.is_base() {
             place_offline(&mut root.stack, &environment, options);
         } else {
             root.stack.place = PlaceHint::FromSource;
@@ -138,7 +138,9 @@ pub(super) async fn walk_app<W: Work, Run: Future<Output = Result<Walked<W>, Err
     let mut result = IndexMap::new();
     for ((id, entrance), mut output) in selected.into_iter().zip(walked.into_outputs()) {
         let access_warnings = entrance.entered().into_iter().flat_map(|entered| &entered.warnings);
-        warnings_of(&mut output).extend(access_warnings.cloned().map(Warning::Told));
+        if let Some(warnings) = warnings_of(&mut output) {
+            warnings.extend(access_warnings.cloned().map(Warning::Told));
+        }
         result.insert(id, output);
     }
     Ok(Recorded { result, snapshot })

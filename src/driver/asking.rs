@@ -85,9 +85,14 @@ pub async fn ask_in_app<Q: Question>(
     question: &Q,
     options: &Options,
 ) -> Result<Recorded<Answered<Q::Answer>>, Error> {
-    let Recorded { result, snapshot } =
-        walk_app::<Asking<Q>, _>(source, stacks, options, |walk| walk.run_on(question), |stack| &mut stack.warnings)
-            .await?;
+    let Recorded { result, snapshot } = walk_app::<Asking<Q>, _>(
+        source,
+        stacks,
+        options,
+        |walk| walk.run_on(question),
+        |stack| Some(&mut stack.warnings),
+    )
+    .await?;
     Ok(Recorded { result: answer_among(result.into_values())?, snapshot })
 }
 

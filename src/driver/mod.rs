@@ -3,6 +3,8 @@
 
 mod app;
 mod asking;
+mod assuming;
+mod base;
 mod checks;
 mod diffing;
 mod environment;
@@ -17,6 +19,7 @@ mod single;
 mod walk;
 
 pub use app::{AppDiff, AppEvaluation, AppStack, diff_app, evaluate_app};
+pub use base::{diff_app_against, diff_template_against};
 pub use environment::{evaluate_app_environment, evaluate_environment};
 pub use evaluating::Evaluating;
 pub use evaluation::{DroppedEntry, Evaluation, Recorded};

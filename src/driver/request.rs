@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Root, walk::Work};
 use crate::{
     error::{Error, Fix},
+    facts::UNNAMED_STACK,
     graph::Cancellation,
     limits, place,
     prepare::LocalTemplate,
@@ -83,6 +84,7 @@ impl Options {
             ssm_parameters: self.ssm_parameters.clone(),
             explain: self.explain.clone(),
             is_replay: source.is_replay(),
+            has_base: source.is_base(),
             ..Settings::default()
         }
     }
@@ -97,7 +99,13 @@ impl StackRequest {
         let is_changed =
             self.template.is_some() || !self.parameters.entries().is_empty() || !self.overrides.entries().is_empty();
         let stack = Stack {
-            label: self.name.as_deref().map(place::stack_name).unwrap_or_default().into(),
+            label: self
+                .name
+                .as_deref()
+                .filter(|name| *name != UNNAMED_STACK)
+                .map(place::stack_name)
+                .unwrap_or_default()
+                .into(),
             is_online: self.name.is_some() && !options.offline,
             name: match self.name {
                 Some(name) if options.offline => StackName::Planned(place::stack_name(&name).into()),

@@ -192,7 +192,7 @@ pub(super) fn stack_error(stack: &Text, api: &'static str, why: &NoAnswer) -> Er
         }
         NoAnswer::Refused(failure) => Error::Aws { api, failure: Arc::clone(failure) },
         NoAnswer::Empty => Error::lacking(format!("The sdk gives no template for stack '{stack}'"), Fix::PassTemplate),
-        NoAnswer::NotRecorded => {
+        NoAnswer::NotRecorded | NoAnswer::OnlyInAccount => {
             Error::lacking(format!("The snapshot holds no template for stack '{stack}'"), Fix::PassTemplate)
         }
     }

@@ -13,6 +13,10 @@ use crate::{
 pub const STACK_NOT_FOUND: &str = "StackNotFound";
 /// The failure of a query that the source has no way to send.
 pub const UNREACHABLE: &str = "Unreachable";
+/// The status of a resource of a base whose condition only the account could tell.
+pub const PERHAPS_CREATED: &str = "PERHAPS_CREATED";
+/// The name of a base's stack, if the caller gives none.
+pub const UNNAMED_STACK: &str = "(base)";
 /// The type of an SSM parameter that is a secret.
 pub const SECURE_STRING: &str = "SecureString";
 /// The path at which a recording keeps a whole template.
@@ -29,6 +33,15 @@ pub enum NoAnswer {
     Empty,
     /// The snapshot that is replayed does not hold it.
     NotRecorded,
+    /// A base stands in for the account, and its templates do not tell.
+    OnlyInAccount,
+}
+
+/// Stands in an answer for a part that only the account knows.
+const ONLY_IN_ACCOUNT: &str = "\0OnlyInAccount";
+
+pub fn only_in_account() -> Value {
+    ONLY_IN_ACCOUNT.into()
 }
 
 impl NoAnswer {
@@ -91,7 +104,10 @@ impl Fact {
     /// The part of the answer at `path`.
     pub fn at(&self, path: &[&str]) -> Part {
         match self {
-            Self::Answer(answer) => Ok(answer.at(path).cloned()),
+            Self::Answer(answer) => match answer.at(path) {
+                Some(Value::String(text)) if text == ONLY_IN_ACCOUNT => Err(NoAnswer::OnlyInAccount),
+                part => Ok(part.cloned()),
+            },
             Self::Template(document) if path == [TEMPLATE_BODY] => Ok(Some(document.portable())),
             Self::Template(document) if !document.is_readable() => Err(NoAnswer::unreadable_template()),
             Self::Template(document) => Ok(document.at(path)),

@@ -5,7 +5,8 @@ mod query;
 mod readers;
 
 pub use fact::{
-    Fact, NoAnswer, OPEN, Part, Recording, SECURE_STRING, STACK_NOT_FOUND, TEMPLATE_BODY, UNREACHABLE, Used, dotted,
+    Fact, NoAnswer, OPEN, PERHAPS_CREATED, Part, Recording, SECURE_STRING, STACK_NOT_FOUND, TEMPLATE_BODY,
+    UNNAMED_STACK, UNREACHABLE, Used, dotted, only_in_account,
 };
 pub use query::{Query, SecretVersion};
 pub use readers::{Facts, Reading, SsmParameter};

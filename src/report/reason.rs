@@ -153,6 +153,7 @@ fn describe_obstacle(obstacle: &Reason) -> String {
 fn describe_lookup(api: &str, why: &NoAnswer) -> String {
     match why {
         NoAnswer::NotRecorded => format!("The snapshot does not hold this answer from {api}"),
+        NoAnswer::OnlyInAccount => "Only the account knows this, and a base stands in for the account".to_owned(),
         NoAnswer::Empty => format!("{api} gave an empty answer"),
         _ if why.is_refusal(STACK_NOT_FOUND) => "The stack that it reads is not deployed".to_owned(),
         _ if why.is_refusal(UNREACHABLE) => {
@@ -290,6 +291,7 @@ impl Reason {
             Self::Attribute { cause, .. } => cause.code(),
             Self::Unreadable(_) | Self::Identifier { .. } => Code::AttributeUnavailable,
             Self::Lookup { why: NoAnswer::NotRecorded, .. } => Code::NotInSnapshot,
+            Self::Lookup { why: NoAnswer::OnlyInAccount, .. } => Code::NoStack,
             Self::Lookup { why: NoAnswer::Refused(failure), .. } if failure.is_denial() => Code::AccessDenied,
             Self::Lookup { .. } => Code::LookupFailed,
             Self::NotReadBack { cause, .. } => cause.code(),

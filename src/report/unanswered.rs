@@ -28,7 +28,7 @@ impl Unanswered {
             | Reason::Identifier { cause, .. }
             | Reason::MayBeSecret { cause, .. }
             | Reason::Parameter { problem: ParameterProblem::FromParent(cause), .. } => Self::behind(cause),
-            Reason::Lookup { why: NoAnswer::Empty, .. } => None,
+            Reason::Lookup { why: NoAnswer::Empty | NoAnswer::OnlyInAccount, .. } => None,
             Reason::Lookup { why, .. } if ANSWERS.iter().any(|code| why.is_refusal(code)) => None,
             Reason::Lookup { api, why } => Some(Self { api, why: why.clone() }),
             _ => None,

@@ -79,6 +79,9 @@ pub enum Warning {
         "A hotswap may have left {0} unlike the deployed template, which this diff does not show; `cdk deploy --revert-drift` undoes that"
     )]
     Hotswapped(String),
+    /// Only the base has the stack.
+    #[error("The stack has left the app, and no deployment deletes it; run `cdk destroy` on the base if it should go")]
+    LeftApp,
     /// A dynamic reference was resolved.
     #[error("Dynamic references have their present values, and the stack may hold older ones")]
     PresentReferences,

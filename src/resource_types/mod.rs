@@ -32,7 +32,7 @@ pub use data_policies::{replica_list, snapshot_by_default, takes_snapshots};
 pub use derive::derive;
 pub use identifier::{Identifier, identifier, identifier_is_physical_id, identifier_needs_properties};
 pub use names::{NAMINGS, UniqueName, name_in_physical_id, predicted_physical_id, unique_name};
-pub use new_ids::{MADE_UP_IDS, ref_holds_revision, replacement_gets_new_id};
+pub use new_ids::{MADE_UP_IDS, gets_new_ids_on_purpose, ref_holds_revision, replacement_gets_new_id};
 pub use packaging::{Packaged, TEMPLATE_PROPERTIES, is_local_path, packaged_properties};
 pub use rule::Rule;
 pub use rules::{RULES, rules_for};
@@ -50,6 +50,8 @@ use crate::{place::Place, template::Text};
 
 /// The resource in which the CDK notes its own version. It deploys nothing.
 pub const CDK_METADATA: &str = "AWS::CDK::Metadata";
+/// The type of a parameter in SSM, whose physical id is its name.
+pub const SSM_PARAMETER: &str = "AWS::SSM::Parameter";
 /// The type of a nested stack.
 pub const NESTED_STACK: &str = "AWS::CloudFormation::Stack";
 

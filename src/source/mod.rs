@@ -4,6 +4,7 @@
 mod api;
 #[cfg(feature = "aws")]
 pub mod aws;
+pub(crate) mod base;
 mod cache;
 mod caching;
 mod meter;
@@ -44,6 +45,11 @@ pub trait Source: Send + Sync {
     fn is_replay(&self) -> bool {
         false
     }
+
+    /// Whether the answers describe an earlier version of the templates, as if that had just been deployed.
+    fn is_base(&self) -> bool {
+        false
+    }
 }
 
 /// The way into the account and region of one stack.
@@ -73,6 +79,12 @@ pub struct Environment {
 }
 
 impl Environment {
+    /// Whether the two may be the same account and region.
+    pub(crate) fn may_be(&self, other: &Self) -> bool {
+        let fits = |one: &Option<Text>, other: &Option<Text>| one.is_none() || other.is_none() || one == other;
+        fits(&self.account, &other.account) && fits(&self.region, &other.region)
+    }
+
     /// The name that the CDK gives it.
     pub fn name(&self) -> String {
         let account = self.account.as_deref().unwrap_or("unknown-account");

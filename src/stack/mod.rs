@@ -33,9 +33,10 @@ pub use secrecy::withholds as withholds_secrets;
 pub use world::{
     Engine, Explain, Fallback, GivenTemplate, Leniencies, Member, ParameterInput, Parameters, PlaceHint, Resource,
     Settings, SsmAssumptions, Stack, StackId, StackName, StackSettings, View,
+    declaration::is_no_echo,
     definitions::prepared_template,
-    deployment::{Standing, asked_name, deployed_name, is_settled, standing, unsettled_status},
-    listing::physical_id,
+    deployment::{MASK, Standing, asked_name, deployed_name, is_settled, place_for_names, standing, unsettled_status},
+    listing::{nested_arn, physical_id},
     lost_text::may_have_lost_characters,
     nested::child,
 };

@@ -25,7 +25,7 @@ fn generate(supply: &[u8], edited: &[String]) -> App {
 }
 
 /// The app as it is deployed, and as it will be once some of its stacks are edited.
-fn versions(supply: &[u8], edits: Vec<u8>) -> (App, App) {
+pub fn versions(supply: &[u8], edits: Vec<u8>) -> (App, App) {
     let before = generate(supply, &[]);
     let mut edits = Choices(edits.into_iter());
     let names = before.all_stacks().into_iter().map(|stack| stack.name.clone());
@@ -52,7 +52,7 @@ fn local_template(stack: &Stack) -> LocalTemplate {
     template
 }
 
-fn stacks_of(app: &App) -> Vec<AppStack> {
+pub fn stacks_of(app: &App) -> Vec<AppStack> {
     app.stacks.iter().map(|stack| selected(&stack.name, local_template(stack))).collect()
 }
 

@@ -4,6 +4,7 @@
 #[allow(dead_code)]
 #[path = "../support/apps.rs"]
 mod apps;
+mod base;
 mod between_stacks;
 mod gate;
 #[path = "../support/generated.rs"]

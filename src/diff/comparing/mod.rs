@@ -7,6 +7,7 @@ mod names;
 mod outputs;
 mod plan;
 mod resources;
+mod traits;
 mod whole_stack;
 
 pub use plan::{Finding, Plan};

@@ -130,6 +130,9 @@ impl Plan {
             Piece::Parameters => whole_stack::check_parameters(view),
             Piece::Settings => whole_stack::compare_settings(view),
             Piece::Hotswaps => whole_stack::warn_of_hotswaps(view, &self.template),
+            Piece::Resource(key) | Piece::Output(key) if syntax::is_loop(key) && is_untouched_base(view)? => {
+                Ok(Finding::default())
+            }
             Piece::Resource(key) if syntax::is_loop(key) => {
                 let resource = (key.clone(), resources::without_details(Action::MayAdd, "Fn::ForEach".into()));
                 Ok(Finding { resource: Some(resource), ..self.failed_loop(view, key, Subject::Resource) })
@@ -182,6 +185,11 @@ impl Plan {
         tell_of_references(&rereadings, &mut delta, warnings);
         StackOutcome::Compared(delta.into())
     }
+}
+
+/// A base keeps a loop that cannot be expanded as it is written, so a loop is unchanged if the whole stack is.
+fn is_untouched_base(view: &mut View<'_>) -> Step<bool> {
+    Ok(view.settings().has_base && !predict::is_updated(view)?)
 }
 
 /// Tells of the `ssm` references that are in no change, and yet may give another value.

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{Finding, certainty::Certainty, data, names};
+use super::{Finding, certainty::Certainty, data, names, traits};
 use crate::{
     compare::{Key, Side},
     diff::{
@@ -66,6 +66,8 @@ pub(super) fn without_details(action: Action, resource_type: Text) -> ResourceDe
         data: fate.filter(|_| is_stateful),
         losses: Vec::new(),
         name: None,
+        traits: None,
+        moved: None,
     }
 }
 
@@ -79,7 +81,10 @@ fn compare(view: &mut View<'_>, logical_id: &Text, given: &Value, certainty: Cer
         && !predict::is_left_alone(view)?;
     let other_changes = if is_comparable { changes_beside_properties(view, logical_id)? } else { Vec::new() };
     let all_changes: Vec<&PropertyChange> = change.changes.iter().chain(&other_changes).collect();
-    let action = action_of(presence, change.replaces, &all_changes);
+    let mut action = action_of(presence, change.replaces, &all_changes);
+    if predict::is_perhaps_deployed(view, logical_id)? {
+        action = action.map(Action::in_doubt).or(has_new_condition(view, logical_id, given)?.then_some(Action::MayAdd));
+    }
     let Some(action) = action.or(change.half_update.as_ref().map(|_| Action::MayUpdate)) else { return Ok(finding) };
 
     let types: Vec<&Text> = change.deployed_type.iter().chain(&change.declared_type).collect();
@@ -120,10 +125,12 @@ fn compare(view: &mut View<'_>, logical_id: &Text, given: &Value, certainty: Cer
         },
     }
     let fate = data::fate(view, logical_id, &change, given, action)?;
+    let construct_path = construct_path(view, logical_id, given, &change)?;
+    let traits = traits::of(view, logical_id, construct_path.as_ref(), change.real_type(), action)?;
     let delta = ResourceDelta {
         action,
         resource_type: types.last().copied().cloned().unwrap_or_default(),
-        construct_path: construct_path(view, logical_id, given, &change)?,
+        construct_path,
         before,
         after,
         changes,
@@ -132,9 +139,20 @@ fn compare(view: &mut View<'_>, logical_id: &Text, given: &Value, certainty: Cer
         data: fate.filter(|_| is_stateful),
         losses: if is_stateful { data::losses(view, logical_id, &change, &other_changes)? } else { Vec::new() },
         name,
+        traits,
+        moved: None,
     };
     finding.resource = Some((logical_id.clone(), delta));
     Ok(finding)
+}
+
+/// Whether a resource that stays may have lost or changed the condition that it had.
+fn has_new_condition(view: &mut View<'_>, logical_id: &Text, given: &Value) -> Resolved<bool> {
+    let deployed = predict::deployed_definition(view, &["Resources", logical_id, "Condition"])?;
+    let as_expression =
+        |name: &Value| Value::record([("Fn::If", Value::list(vec![name.clone(), Value::Null, Value::Null]))]);
+    let (old, new) = (deployed.unwrap_or_default(), given.get("Condition").cloned().unwrap_or_default());
+    Ok(!predict::is_unchanged(view, &as_expression(&old), &as_expression(&new))?)
 }
 
 /// Why a resource that is touched was not wholly compared, if it was not.

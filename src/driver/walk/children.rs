@@ -1,6 +1,7 @@
 //! Finds out what there is to walk under a nested stack.
 
 use crate::{
+    facts::NoAnswer,
     report::{Reason, ResourceProblem, catch_failure},
     stack::{
         self, StackId, View,
@@ -27,6 +28,10 @@ pub(super) fn find_child(view: &mut View<'_>, logical_id: &Text) -> Step<Found> 
     let deployed_template_serves = if view.is_predicting() {
         match catch_failure(predict::change(view, logical_id))? {
             Ok(change) if change.presence == Presence::Never => return Ok(Found::Nothing),
+            Ok(change) if is_missing_from_base(view, logical_id)? => {
+                let is_untouched = change.presence == Presence::Stays && change.changes.is_empty();
+                return Ok(if is_untouched { Found::Nothing } else { Found::NoTemplate(NOT_IN_BASE) });
+            }
             Ok(change) if change.presence == Presence::Removed => return find_removed_child(view, logical_id),
             Ok(change) if change.is_generated => return Ok(Found::Nothing),
             Ok(change) if predict::keeps_template(&change) => find_deployed(view, logical_id)?,
@@ -41,6 +46,16 @@ pub(super) fn find_child(view: &mut View<'_>, logical_id: &Text) -> Step<Found> 
         Err(reason) if !has_local_template => Found::NoTemplate(reason),
         _ => stack::child(view, logical_id).map_or(Found::TooDeep, Found::Stack),
     })
+}
+
+const NOT_IN_BASE: Reason = Reason::Unreadable("the base does not have its template");
+
+fn is_missing_from_base(view: &mut View<'_>, logical_id: &Text) -> Step<bool> {
+    Ok(view.settings().has_base
+        && matches!(
+            catch_failure(stack::nested_arn(view, logical_id))?,
+            Err(Reason::Lookup { why: NoAnswer::OnlyInAccount, .. })
+        ))
 }
 
 /// Fails, with the reason, unless the resource is a deployed nested stack.

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     compare::{self, Edit, Key, Likeness, Shape, Side},
-    facts::{Facts, NoAnswer},
+    facts::{Facts, NoAnswer, PERHAPS_CREATED},
     lang::{Input, Language, Names},
     report::{Reason, Resolved, ResourceProblem, Warning, catch_failure},
     resource_types::{self, Replaces, SERVERLESS_PREFIX, TEMPLATE_PROPERTIES, UpdateRules, is_nested_stack},
@@ -218,6 +218,12 @@ fn listed_type(view: &mut View<'_>, logical_id: &Text) -> Resolved<Option<Text>>
         }
         listed => Ok(listed?.map(|resource| resource.resource_type)),
     }
+}
+
+/// Whether only the account could tell if a resource of the base is deployed, since its condition is unknown.
+pub fn is_perhaps_deployed(view: &mut View<'_>, logical_id: &Text) -> Step<bool> {
+    let Some(stack) = deployment::deployed_name(view)?.filter(|_| view.settings().has_base) else { return Ok(false) };
+    Ok(view.listed(&stack, logical_id)?.ok().flatten().is_some_and(|listed| listed.status == PERHAPS_CREATED))
 }
 
 /// Whether a resource comes, stays or goes. Unlike its [`change`], that needs none of its properties.

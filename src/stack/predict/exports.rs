@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::{
     change::{Presence, is_retained, presence},
+    open_exports::Ends,
     steadiness::open_value,
 };
 use crate::{
@@ -29,6 +30,8 @@ pub struct PredictedExports {
     by_name: HashMap<Text, Vec<Exported>>,
     /// Whether there is an export whose name cannot be told.
     pub(super) has_unknown_name: bool,
+    /// Against a base, those exports.
+    pub(super) with_open_names: Vec<(Ends, Exported)>,
 }
 
 pub(super) struct Exported {
@@ -38,6 +41,10 @@ pub(super) struct Exported {
 }
 
 impl PredictedExports {
+    pub(super) fn named(&self) -> impl Iterator<Item = (&Text, &Exported)> {
+        self.by_name.iter().flat_map(|(name, namesakes)| namesakes.iter().map(move |exported| (name, exported)))
+    }
+
     pub(super) fn find(&self, name: &str, place: Option<&Place>) -> Option<&Exported> {
         self.by_name.get(name)?.iter().find(|exported| exported.place.as_deref() == place)
     }
@@ -80,12 +87,14 @@ fn add_outputs(view: &mut View<'_>, reach: Reach, exports: &mut PredictedExports
         if (reach == Reach::PlainNames && !is_plain_name(view, name)) || is_dropped(view, entry)? {
             return Ok(());
         }
-        match open_value(view, name)? {
-            Some(Value::String(name)) => {
-                let exported = Exported { stack: view.id, output: output.clone(), place: place.clone() };
-                exports.by_name.entry(name).or_default().push(exported);
-            }
-            _ => exports.has_unknown_name = true,
+        let exported = Exported { stack: view.id, output: output.clone(), place: place.clone() };
+        if let Some(Value::String(name)) = open_value(view, name)? {
+            exports.by_name.entry(name).or_default().push(exported);
+            return Ok(());
+        }
+        exports.has_unknown_name = true;
+        if view.settings().has_base {
+            exports.with_open_names.push((Ends::of(view, name)?, exported));
         }
         Ok(())
     }))?;

@@ -13,6 +13,7 @@ mod hotswaps;
 mod imports;
 mod live_variable;
 mod new_ids;
+mod open_exports;
 mod opening;
 mod outputs;
 mod packaged;
@@ -32,7 +33,8 @@ mod whole_resources;
 
 pub use baseline::{check_original, deployed_definition, deployed_outputs, needs_original, want as want_baseline};
 pub use change::{
-    Presence, PropertyChange, ResourceChange, change, changes_under, deployed_type, is_retained, presence,
+    Presence, PropertyChange, ResourceChange, change, changes_under, deployed_type, is_perhaps_deployed, is_retained,
+    presence,
 };
 pub use children::keeps_template;
 pub use deployed::{Definitions, definitions_of};
@@ -46,7 +48,7 @@ pub(super) use opening::open_deployed;
 pub use opening::{Obstacle, template_of};
 pub use outputs::{before as output_before, was_there as output_was_there};
 pub use parameter_warnings::{unused_new_values, warn_of_parameters};
-pub use parameters::parameter_problems;
+pub use parameters::{parameter_problems, ssm_name_of};
 pub use replacements::warn_of_replacements;
 pub use settings::{SettingChange, setting_changes};
 pub use sides::{after, before};
@@ -54,7 +56,7 @@ pub use ssm_references::Rereading;
 pub use ssm_writers::revised_assumptions;
 pub use steadiness::{has_deployed_value, is_unchanged};
 pub use updates::{is_left_alone, is_updated};
-pub use whole_resources::{holds_data, properties};
+pub use whole_resources::{holds_data, properties, written_properties};
 
 pub(super) use baseline::find_original;
 pub(super) use change::find_change;

@@ -7,6 +7,7 @@ use super::{
     children::child_with_template,
     deployed::{Definitions, definitions_of},
     exports::{self, Exported, StackFate, predicted_exports},
+    open_exports,
     sides::{self, code_in_diff},
     steadiness::{self, is_steady},
     updates::is_left_alone,
@@ -210,11 +211,17 @@ pub(super) fn export_is_kept(view: &mut View<'_>, name: &Text) -> Resolved<bool>
     {
         return Ok(false);
     }
+    if view.settings().has_base && matches!(producer, Producer::Account) {
+        return Ok(open_exports::import_is_steady(view, &name.clone().into())?);
+    }
     is_kept_by(view, producer)
 }
 
 pub(super) fn stack_output_is_kept(view: &mut View<'_>, output: &StackOutput) -> Resolved<bool> {
     let producer = output_producer(view, output)?;
+    if view.settings().has_base && matches!(producer, Producer::Account) {
+        return Ok(open_exports::stack_output_is_steady(view, output)?);
+    }
     is_kept_by(view, producer)
 }
 

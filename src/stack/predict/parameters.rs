@@ -88,11 +88,13 @@ fn read_ssm(view: &mut View<'_>, name: &Text, ssm_name: &Text, marks: Marks) -> 
     if let Some(given) = given::given_ssm_value(view, ssm_name) {
         return Ok((given, marks));
     }
-    if !view.stack().is_online {
-        return Err(Reason::Offline("An SSM-typed parameter").into());
-    }
-    let reading = view.off_the_record_if(marks, |view| view.ssm_parameter(ssm_name.clone()))?;
-    let reading = match ssm_writers::before_deployment(view, ssm_name, reading == Ok(SsmParameter::Missing))? {
+    let reading = if view.stack().is_online {
+        view.off_the_record_if(marks, |view| view.ssm_parameter(ssm_name.clone()))?
+            .map_err(Reason::lookup("GetParameters"))
+    } else {
+        Err(Reason::Offline("An SSM-typed parameter"))
+    };
+    let reading = match ssm_writers::before_deployment(view, ssm_name, matches!(reading, Ok(SsmParameter::Missing)))? {
         SsmEffect::LeavesIt => reading,
         SsmEffect::Deletes => Ok(SsmParameter::Missing),
         SsmEffect::Writes(written) => {
@@ -103,7 +105,7 @@ fn read_ssm(view: &mut View<'_>, name: &Text, ssm_name: &Text, marks: Marks) -> 
         SsmEffect::Unknown(None) => return Err(Reason::AfterDeployment(name.clone()).into()),
     };
     let shown_name = if marks.may_be_secret() { None } else { Some(ssm_name.clone()) };
-    match reading.map_err(Reason::lookup("GetParameters"))? {
+    match reading? {
         SsmParameter::Value(value) => Ok((value, marks)),
         SsmParameter::Missing => Err(Reason::parameter(name, ParameterProblem::NoSuchSsmParameter(shown_name)).into()),
         SsmParameter::Secure => Err(Reason::parameter(name, ParameterProblem::SecureSsmParameter(shown_name)).into()),
@@ -122,13 +124,34 @@ pub(super) fn is_kept(view: &mut View<'_>, declaration: &Declaration) -> Resolve
         let held = held.and_then(|held| held.value.as_text().map(|text| declaration.value_of(text)));
         return Ok(held == Some(view.resolve(Name::Reference(name), Marks::empty())?.value));
     }
-    if declaration.is_ssm_value() {
+    let has_base = view.settings().has_base;
+    if declaration.is_ssm_value() && (!has_base || may_read_new_value(view, declaration)?) {
         return Ok(false);
     }
     if matches!(view.stack().fallback, Fallback::Parent) {
         return is_passed_as_before(view, name);
     }
-    Ok(matches!(choice(view, declaration)?, Choice::Previous))
+    match catch_failure(choice(view, declaration))? {
+        Ok(Choice::Previous) => Ok(true),
+        Ok(Choice::Given(_)) if has_base => Ok(true),
+        _ if has_base => steadiness::definition_is_unchanged(view, &["Parameters", name, "Default"]),
+        other => Ok(other.map(|_| false)?),
+    }
+}
+
+/// Whether a selected stack may write the SSM parameter that this parameter names. An unknown name counts as unwritten.
+fn may_read_new_value(view: &mut View<'_>, declaration: &Declaration) -> Step<bool> {
+    match catch_failure(chosen_text(view, declaration))? {
+        Ok((ssm_name, _)) => ssm_writers::may_be_written(view, &ssm_name),
+        Err(_) => Ok(false),
+    }
+}
+
+/// The name in SSM that the deployment gives a parameter. `None` unless the parameter is SSM-typed.
+pub fn ssm_name_of(view: &mut View<'_>, name: &Text) -> Resolved<Option<Marked>> {
+    let Some(declaration) = Declaration::of(view, name)?.filter(Declaration::is_ssm_value) else { return Ok(None) };
+    let (ssm_name, marks) = chosen_text(view, &declaration)?;
+    Ok(Some(Marked { value: ssm_name.into(), marks }))
 }
 
 /// Whether the parent stack passes the same to a parameter, or leaves it the same `Default`.
@@ -190,7 +213,15 @@ pub fn parameter_problems(view: &mut View<'_>) -> Step<Vec<Reason>> {
             }
         )
     };
-    Ok(checks.into_iter().filter_map(Result::err).filter(is_refused).collect())
+    // Whoever deploys may give a value that the caller of a diff against a base does not have.
+    let may_be_given = |reason: &Reason| {
+        view.settings().has_base && matches!(reason, Reason::Parameter { problem: ParameterProblem::NoValue, .. })
+    };
+    Ok(checks
+        .into_iter()
+        .filter_map(Result::err)
+        .filter(|reason| is_refused(reason) && !may_be_given(reason))
+        .collect())
 }
 
 fn check_parameter(view: &mut View<'_>, name: &Text) -> Resolved<()> {

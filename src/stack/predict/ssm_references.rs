@@ -147,7 +147,7 @@ impl Search<'_> {
         let (Some(name), Some(stack)) = (unversioned_name(reference), deployment::deployed_name(view)?) else {
             return Ok(false);
         };
-        if given::given_ssm_value(view, &name).is_some() {
+        if given::given_ssm_value(view, &name).is_some() && !view.settings().has_base {
             return Ok(true);
         }
         let written = view.ssm_parameter_time(name.clone());

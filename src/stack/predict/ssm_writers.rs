@@ -17,7 +17,7 @@ use crate::{
     graph::SourceId,
     lang::{self, Marked, Mention},
     report::{Reason, Resolved, Unanswered, catch_failure},
-    resource_types::{Property, Replaces},
+    resource_types::{Property, Replaces, SSM_PARAMETER},
     stack::{
         resolve::properties,
         world::{AppNode, Assumed, Node, SsmAssumptions, SsmWrite, StackId, View, ViewKind, deployment, nested},
@@ -25,8 +25,6 @@ use crate::{
     step::{Step, together},
     template::{Text, Value},
 };
-
-const SSM_PARAMETER: &str = "AWS::SSM::Parameter";
 
 #[derive(Default)]
 pub struct SsmWriters {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{deployed::is_written_alike, outputs, parameters, resources, settings::new_topics};
+use super::{deployed::is_written_alike, open_exports, outputs, parameters, resources, settings::new_topics};
 use crate::{
     compare::Likeness,
     lang::{self, Choice, Input, Marked, Marks, Mention, Names, StackOutput},
@@ -119,7 +119,7 @@ pub(super) fn mention_is_steady(view: &mut View<'_>, mention: Mention) -> Step<b
         Mention::Export(_) if is_alone && view.settings().exports.entries().is_empty() => return Ok(true),
         Mention::Export(name) => match open_value(view, &name)? {
             Some(Value::String(name)) => Input::Export(name),
-            _ => return Ok(false),
+            _ => return Ok(view.settings().has_base && open_exports::import_is_steady(view, &name)?),
         },
         Mention::StackOutput(_) if is_alone => return Ok(true),
         Mention::StackOutput(fields) => match open_value(view, &fields)?.as_ref().map(StackOutput::parse) {

@@ -22,9 +22,8 @@ use crate::{
     template::{Text, Value},
 };
 
-/// The properties of a resource that comes, as they will be, or of one that goes, as they are deployed.
-pub fn properties(view: &mut View<'_>, logical_id: &Text, change: &ResourceChange) -> Resolved<Option<Side>> {
-    let is_new = change.deployed_type.is_none();
+/// The properties of a resource that comes or goes, as its template has them, without credentials.
+pub fn written_properties(view: &mut View<'_>, logical_id: &Text, is_new: bool) -> Resolved<Option<Value>> {
     let definition = if is_new {
         let given = definitions::as_read(view, &["Resources", logical_id])?.unwrap_or_default();
         with_uploads_unknown(Definitions { deployed: Value::Null, given }).given
@@ -38,6 +37,13 @@ pub fn properties(view: &mut View<'_>, logical_id: &Text, change: &ResourceChang
     if secrecy::withholds(view) {
         properties = written::without_credentials(&properties);
     }
+    Ok(Some(properties))
+}
+
+/// The properties of a resource that comes, as they will be, or of one that goes, as they are deployed.
+pub fn properties(view: &mut View<'_>, logical_id: &Text, change: &ResourceChange) -> Resolved<Option<Side>> {
+    let is_new = change.deployed_type.is_none();
+    let Some(properties) = written_properties(view, logical_id, is_new)? else { return Ok(None) };
     let mut side = if is_new { after(view, &properties)? } else { before(view, &properties)? };
     if is_nested_stack(change.real_type()) {
         written::hide_passed(view, logical_id, is_new, [([Key::Name("Properties".into())].as_slice(), &mut side)])?;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::generated;
 use crate::{
-    facts::Query,
+    facts::{NoAnswer, Query},
     lang::{Language, Marked},
     report::{OriginSource, Reason, Resolved, ResourceProblem, Stop, catch_failure},
-    resource_types::deployed_type,
+    resource_types::{NESTED_STACK, deployed_type},
     stack::{
         secrecy,
         world::{
@@ -39,6 +39,10 @@ pub fn reference(view: &mut View<'_>, name: &Text) -> Resolved<Marked> {
     };
     if given::given_id(view, name).is_some() {
         view.note_source(OriginSource::Given);
+    }
+    if view.settings().has_base && resource.resource_type == NESTED_STACK {
+        // A base lists a nested stack under a name that only serves to find the stack.
+        return Err(Reason::Lookup { api: "ListStackResources", why: NoAnswer::OnlyInAccount }.into());
     }
     let sensitivity = secrecy::of_reference(&resource.resource_type);
     secrecy::guarded(view, name, sensitivity, |view| {

@@ -27,7 +27,11 @@ pub struct Section {
 /// What stands at `path` in the view's template, for use in a value.
 pub fn definition(view: &mut View<'_>, path: &[&str]) -> Resolved<Option<Value>> {
     match as_read(view, path)? {
-        Some(value) if view.kind == ViewKind::Deployed && value.any_text(&|text| text.contains('?')) => {
+        Some(value)
+            if view.kind == ViewKind::Deployed
+                && !view.settings().has_base
+                && value.any_text(&|text| text.contains('?')) =>
+        {
             Err(deployment::LOSSY_TEXT.into())
         }
         definition => Ok(definition),

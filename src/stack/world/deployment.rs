@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Node, ParameterInput, PlaceHint, StackName, View, ViewKind, given};
 use crate::{
-    facts::{Facts, NoAnswer, Query, Reading, STACK_NOT_FOUND},
+    facts::{Facts, NoAnswer, Query, Reading, STACK_NOT_FOUND, UNNAMED_STACK},
     lang::{self, Marked, StackOutput},
     place::{self, Place},
     report::{Reason, Resolved, Warning, catch_failure},
@@ -75,6 +75,10 @@ pub fn real_name(view: &mut View<'_>) -> Step<Option<Text>> {
         return Ok(Some(name.clone()));
     }
     let Some(asked) = asked_name(view)? else { return Ok(None) };
+    if view.settings().has_base {
+        // CloudFormation makes up the name of a nested stack.
+        return Ok(Some(asked).filter(|name| name != UNNAMED_STACK && view.stack().parent.is_none()));
+    }
     if view.leniencies().names_are_real || asked.starts_with("arn:") {
         return Ok(Some(place::stack_name(&asked).into()));
     }
@@ -95,7 +99,7 @@ pub fn place_for_names(view: &mut View<'_>) -> Resolved<Option<Arc<Place>>> {
     if let Some(place) = place(view)? {
         return Ok(Some(place));
     }
-    if deployed_name(view)?.is_some() {
+    if !view.settings().has_base && deployed_name(view)?.is_some() {
         return Ok(None);
     }
     let stack = view.stack();
@@ -118,6 +122,7 @@ pub fn find_place(view: &mut View<'_>) -> Resolved<Option<Arc<Place>>> {
     match &view.stack().place {
         PlaceHint::Known(place) => return Ok(Some(Arc::new(place.clone()))),
         PlaceHint::FromSource => return Ok(view.place()?.map_err(Reason::lookup("GetCallerIdentity"))?.map(Arc::new)),
+        PlaceHint::None | PlaceHint::Region(_) if view.settings().has_base => return Ok(None),
         PlaceHint::None | PlaceHint::Region(_) => {}
     }
     let Some(stack) = deployed_name(view)? else {
@@ -205,6 +210,9 @@ pub fn standing(view: &mut View<'_>) -> Step<Standing> {
 /// Checks text from a read API, which gives `?` for each character outside ASCII. Such text is used with a warning,
 /// but nothing is derived from it, nor from text that the deployed template could not match.
 pub fn check_for_loss(view: &mut View<'_>, kind: &str, name: &str, text: &str) -> Result<(), Reason> {
+    if view.settings().has_base {
+        return Ok(());
+    }
     if view.kind == ViewKind::Deployed && (text.contains('?') || !text.is_ascii()) {
         return Err(LOSSY_TEXT);
     }
@@ -223,7 +231,7 @@ pub fn region(view: &mut View<'_>) -> Resolved<Option<Text>> {
         return Ok(Some(given));
     }
     match &view.stack().place {
-        PlaceHint::Region(region) if !view.is_deployed_view() => Ok(Some(region.clone())),
+        PlaceHint::Region(region) if view.heeds_the_caller() => Ok(Some(region.clone())),
         _ => Ok(None),
     }
 }

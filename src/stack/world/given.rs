@@ -25,7 +25,10 @@ pub fn input(view: &mut View<'_>, name: &Text) -> Resolved<Option<ParameterInput
 
 /// What the caller gives for a name that the template does not declare, such as a pseudo parameter.
 pub fn given_undeclared(view: &View<'_>, name: &Text) -> Resolved<Option<Marked>> {
-    given_value(view, name, view.stack().parameters.get(name))
+    match view.stack().parameters.get(name) {
+        Some(ParameterInput::Value(given)) if view.settings().has_base => Ok(Some(given.clone())),
+        input => given_value(view, name, input),
+    }
 }
 
 /// The value in an input, or `None` if the search goes on. The deployed view heeds only the caller's refusals.

@@ -34,6 +34,8 @@ pub struct Settings {
     pub explain: Explain,
     /// Whether the facts come from a snapshot.
     pub is_replay: bool,
+    /// Whether the facts come from a base, which was deployed with the very parameters and values that the caller gives.
+    pub has_base: bool,
     pub leniencies: Leniencies,
     /// The given top-level parameters that a user chose, so that no leniency need doubt them.
     pub chosen_parameters: Vec<Text>,

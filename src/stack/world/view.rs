@@ -90,6 +90,11 @@ impl<'a> View<'a> {
         matches!(self.kind, ViewKind::Deployed | ViewKind::Before)
     }
 
+    /// Whether the region and the pseudo parameters that the caller gives hold in this view.
+    pub(in crate::stack) fn heeds_the_caller(&self) -> bool {
+        !self.is_deployed_view() || self.settings().has_base
+    }
+
     pub fn is_predicting(&self) -> bool {
         self.kind == ViewKind::Predicted
     }
