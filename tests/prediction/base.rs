@@ -24,7 +24,9 @@ fn count_doubts(with_base: &Json, with_account: &Json) -> usize {
                 got.starts_with("may-")
                     && wanted.is_none_or(|wanted| got.ends_with(wanted) || wanted.ends_with("update"))
             };
-            assert!(got == wanted || got.is_some_and(covers), "{name}: {got:?} for {wanted:?} in {with_base:#}");
+            // The account withholds some values that the templates show.
+            let is_surer = got.is_some() && got == wanted.and_then(|wanted| wanted.strip_prefix("may-"));
+            assert!(got == wanted || is_surer || got.is_some_and(covers), "{name}: {got:?} for {wanted:?} in {with_base:#}");
             doubts += usize::from(got != wanted);
         }
     }
