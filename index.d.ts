@@ -425,6 +425,33 @@ export type CloudAssemblyLike = string | {
 		readonly directory: string;
 	};
 };
+/**
+ * The options of `evaluateApp`. A key of `parameters`, `unavailableParameters`, `attributes`,
+ * `physicalIds` or `overrides` applies to each stack that has it; as `Stack:Key`, to that stack alone.
+ */
+export interface EvaluateAppOptions extends CommonOptions {
+	/** The cloud assembly: a directory such as `cdk.out`, or what `Toolkit.synth()` gives. */
+	assembly: CloudAssemblyLike;
+	/** Glob patterns on hierarchical ids, such as `Prod/*`, or a stack's name, or a tail of its id. Default: all stacks, stages included. */
+	stacks?: readonly string[] | undefined;
+	/** Evaluate nested stacks, from their local templates. Default: true. */
+	nested?: boolean | undefined;
+}
+/** What `evaluateApp` gives. It is plain JSON. */
+export interface EvaluateAppResult {
+	/** By hierarchical id, such as `Prod/Service`. */
+	stacks: Record<string, StackEvaluation>;
+	/** The context keys that the app was synthesized without. If there are any, values may be the CDK's dummies. */
+	missingContext: string[];
+	stats: Stats;
+	/** One for the whole app, if `record` was set. */
+	snapshot?: Snapshot;
+}
+/** The options of `diffApp`. */
+export interface DiffAppOptions extends EvaluateAppOptions {
+	/** Leave out the stacks that the selected ones depend on. Default: compare those too, as `cdk deploy` deploys them. */
+	exclusively?: boolean | undefined;
+}
 /** Whose environment is wanted. */
 export interface EnvironmentTarget {
 	/** A function, an ECS service or task definition, or a CodeBuild project: its logical id, its construct path, or a tail of that. */
@@ -454,33 +481,6 @@ export interface EvaluateEnvironmentResult {
 	stats: Stats;
 	/** Present if `record` was set. */
 	snapshot?: Snapshot;
-}
-/**
- * The options of `evaluateApp`. A key of `parameters`, `unavailableParameters`, `attributes`,
- * `physicalIds` or `overrides` applies to each stack that has it; as `Stack:Key`, to that stack alone.
- */
-export interface EvaluateAppOptions extends CommonOptions {
-	/** The cloud assembly: a directory such as `cdk.out`, or what `Toolkit.synth()` gives. */
-	assembly: CloudAssemblyLike;
-	/** Glob patterns on hierarchical ids, such as `Prod/*`, or a stack's name, or a tail of its id. Default: all stacks, stages included. */
-	stacks?: readonly string[] | undefined;
-	/** Evaluate nested stacks, from their local templates. Default: true. */
-	nested?: boolean | undefined;
-}
-/** What `evaluateApp` gives. It is plain JSON. */
-export interface EvaluateAppResult {
-	/** By hierarchical id, such as `Prod/Service`. */
-	stacks: Record<string, StackEvaluation>;
-	/** The context keys that the app was synthesized without. If there are any, values may be the CDK's dummies. */
-	missingContext: string[];
-	stats: Stats;
-	/** One for the whole app, if `record` was set. */
-	snapshot?: Snapshot;
-}
-/** The options of `diffApp`. */
-export interface DiffAppOptions extends EvaluateAppOptions {
-	/** Leave out the stacks that the selected ones depend on. Default: compare those too, as `cdk deploy` deploys them. */
-	exclusively?: boolean | undefined;
 }
 /** The options of `evaluateApp` or of `evaluateTemplate`, and a target. */
 export type EvaluateEnvironmentOptions = (EvaluateAppOptions | EvaluateTemplateOptions) & EnvironmentTarget;

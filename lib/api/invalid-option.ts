@@ -1,20 +1,20 @@
-// An error about one option. The command names the option's flag in its place.
+// Errors about one option. Each keeps its facts, from which the command words the error in its own terms.
 import { InvalidOptionsError } from '../errors';
+import type { Fault } from './wire';
 
-interface Fault {
-  option: string;
-  /** What follows the option's name, such as `must be a string`. */
-  problem: string;
-}
+const faults = new WeakMap<object, Partial<Fault>>();
 
-const faults = new WeakMap<Error, Fault>();
-
-export function invalidOption(option: string, problem: string): InvalidOptionsError {
-  const error = new InvalidOptionsError(`\`${option}\` ${problem}`);
-  faults.set(error, { option, problem });
+export function optionError(message: string, fault: Partial<Fault>): InvalidOptionsError {
+  const error = new InvalidOptionsError(message);
+  faults.set(error, fault);
   return error;
 }
 
-export function faultOf(error: Error): Fault | undefined {
-  return faults.get(error);
+/** `problem` follows the option's name, as `must be a string` does. */
+export function invalidOption(option: string, problem: string): InvalidOptionsError {
+  return optionError(`\`${option}\` ${problem}`, { option: [option, problem] });
+}
+
+export function faultOf(error: unknown): Partial<Fault> | undefined {
+  return faults.get(error as object);
 }

@@ -2,7 +2,6 @@
 import { encode, invalidOptions, invalidTemplate, markUndefined } from '../binding/encode';
 import type { CommonOptions } from '../types/options';
 import { unavailableMap } from './check-options';
-import type { CommandFlags } from './review';
 import { checkedConcurrency, nativeLookups } from './shared-lookups';
 
 const DEFAULT_CONCURRENCY = 8;
@@ -27,15 +26,21 @@ export interface ConstructPaths {
   nested: Record<string, ConstructPaths>;
 }
 
+/** A stack or an app whose options are checked and whose files are read. */
+export interface Prepared {
+  start: number;
+  requests: StackRequest[];
+  /** The context keys that an app was synthesized without. */
+  missingContext: string[];
+  /** Every file that the call has read, or may read. */
+  files: string[];
+}
+
 /** What a call asks of the engine, besides the caller's options. */
-export interface Call {
-  stacks: StackRequest[];
-  isDiff: boolean;
-  /** It is there if the call is for an environment. */
+export interface Call extends Prepared {
+  isDiff?: boolean;
+  /** Set if the call is for an environment. */
   target?: { resource: string; container?: string };
-  /** For the diff of an app: the context keys that the app was synthesized without. */
-  missingContext?: string[];
-  command?: CommandFlags;
 }
 
 /** What a deployment sets on a stack itself. */
@@ -84,14 +89,14 @@ function describeStack({ app, template, overrides = {}, ...stack }: StackRequest
 }
 
 export function encodeRequest(
-  { stacks, isDiff, target, missingContext = [], command }: Call,
+  { requests, isDiff = false, target, missingContext }: Call,
   options: CommonOptions,
 ): { json: string; texts: string[] } {
   const { sdk, snapshot, lookups } = options;
   const texts: string[] = [];
   const snapshotText = typeof snapshot === 'object' ? encode(snapshot, invalidOptions) : snapshot;
   const request = {
-    stacks: stacks.map((stack) => describeStack(stack, texts)),
+    stacks: requests.map((stack) => describeStack(stack, texts)),
     region: options.region,
     revealSecrets: options.revealSecrets ?? false,
     resolveDynamicReferences: options.resolveDynamicReferences ?? false,
@@ -110,7 +115,6 @@ export function encodeRequest(
     hasToolkitLookups: lookups !== undefined && !nativeLookups(lookups),
     snapshot: snapshotText === undefined ? undefined : addText(texts, snapshotText),
     aws: sdk ? undefined : { timeoutMs: options.requestTimeoutMs },
-    command,
   };
   return { json: encode(request, invalidOptions), texts };
 }

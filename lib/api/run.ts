@@ -7,36 +7,29 @@ import { createHost } from '../binding/host';
 import { native } from '../binding/native';
 import { keepingErrors } from '../binding/thrown';
 import type { StackDiff } from '../types/diff';
-import type { EnvironmentTarget, EvaluateEnvironmentResult } from '../types/environment';
+import type { EvaluateEnvironmentResult } from '../types/environment';
 import type { CommonOptions } from '../types/options';
-import type { Json, Snapshot, StackEvaluation, Stats } from '../types/results';
-import { type Call, encodeRequest, type StackRequest } from './request';
+import type { Snapshot, StackEvaluation, Stats } from '../types/results';
+import type { CommandCall } from './command';
+import { type Call, encodeRequest, type Prepared } from './request';
 import { diffWithStats, evaluationWithStats, statsSince } from './results';
-import type { CommandFlags, DiffReview, EnvironmentReview, Review } from './review';
 import { nativeLookups } from './shared-lookups';
 
 /** This much text takes a few milliseconds to copy or to parse. */
 const CHARACTERS_PER_TURN = 1 << 20;
 
-interface Response<Verdict> {
+interface Response {
   stackIds: string[];
   snapshot: Snapshot | null;
   calls: Stats['calls'];
-  review: Verdict | null;
 }
 
-export interface Outcome<Stack = StackEvaluation, Verdict = Review> {
-  /** The selected stacks, by id. */
+export interface Outcome<Stack> {
+  /** The selected stacks, by id. The id is empty if the call is not about an app, or is for an environment. */
   stacks: Record<string, Stack>;
   snapshot?: Snapshot;
   stats: Stats;
-  /** It is there if the call had the command's flags. */
-  review?: Verdict;
 }
-
-export type DiffOutcome = Outcome<StackDiff, DiffReview>;
-export type EnvironmentOutcome = Outcome<EvaluateEnvironmentResult, EnvironmentReview>;
-export type ValueOutcome = Outcome<{ value?: Json }, EnvironmentReview>;
 
 /** Maps `texts`, and lets the event loop turn between them if they are long. */
 async function mapInTurns<Text extends string | Buffer, Result>(
@@ -57,19 +50,20 @@ async function mapInTurns<Text extends string | Buffer, Result>(
 }
 
 /** Who reads AWS, unless an `sdk` does or nothing is read. The code for credentials is loaded only then. */
-function callerFor(call: Call, options: CommonOptions): Aws.Caller | undefined {
-  const namesStack = call.stacks.some((stack) => stack.stackName !== undefined);
+function callerFor(call: Call, options: CommonOptions, isCommand: boolean): Aws.Caller | undefined {
+  const namesStack = call.requests.some((stack) => stack.stackName !== undefined);
   if (options.sdk || options.offline || options.snapshot || !namesStack) return undefined;
   const { Caller }: typeof Aws = require('../aws/caller');
-  return new Caller({ ...options });
+  return new Caller({ ...options, isCommand });
 }
 
 /** Gives the addon's replies: the response, and then one result for each of its stacks. */
-async function callAddon(call: Call, options: CommonOptions): Promise<Buffer[]> {
+async function callAddon(call: Call, options: CommonOptions, command?: CommandCall): Promise<Buffer[]> {
   const { signal } = options;
   signal?.throwIfAborted();
+  command?.onPrepared(call);
   const request = encodeRequest(call, options);
-  const caller = callerFor(call, options);
+  const caller = callerFor(call, options, command !== undefined);
   const host = createHost(options, caller);
   const lookups = nativeLookups(options.lookups);
 
@@ -78,60 +72,51 @@ async function callAddon(call: Call, options: CommonOptions): Promise<Buffer[]> 
   signal?.throwIfAborted();
 
   const canceller = new native.Canceller();
-  const work = native.evaluate(request.json, texts, host, canceller, caller?.connections, lookups);
+  const work = native.evaluate(request.json, texts, host, canceller, caller?.connections, lookups, command?.handle);
   return untilAborted(work, signal, () => canceller.cancel());
 }
 
-function run<NativeStack, Stack, Verdict>(
+function run<NativeStack, Stack>(
   call: Call,
   options: CommonOptions,
-  start: number,
+  command: CommandCall | undefined,
   complete: (stack: NativeStack, stats: Stats) => Stack,
-): Promise<Outcome<Stack, Verdict>> {
+): Promise<Outcome<Stack>> {
   return keepingErrors(async () => {
-    const [firstReply, ...otherReplies] = await callAddon(call, options);
-    const { stackIds, snapshot, calls, review } = decode<Response<Verdict>>(String(firstReply));
+    const [firstReply, ...otherReplies] = await callAddon(call, options, command);
+    const { stackIds, snapshot, calls } = decode<Response>(String(firstReply));
     const stacks = await mapInTurns(otherReplies, (reply) => decode<NativeStack>(String(reply)));
-    const stats = statsSince(start, calls);
+    const stats = statsSince(call.start, calls);
     const entries = stacks.map((stack, index) => [stackIds[index], complete(stack, stats)]);
-    return { stacks: Object.fromEntries(entries), snapshot: snapshot ?? undefined, stats, review: review ?? undefined };
+    return { stacks: Object.fromEntries(entries), stats, ...(snapshot && { snapshot }) };
   });
 }
 
 export function runEvaluation(
-  stacks: StackRequest[],
+  prepared: Prepared,
   options: CommonOptions,
-  start: number,
-  command?: CommandFlags,
-): Promise<Outcome> {
-  return run({ stacks, isDiff: false, command }, options, start, evaluationWithStats);
+  command?: CommandCall,
+): Promise<Outcome<StackEvaluation>> {
+  return run(prepared, options, command, evaluationWithStats);
 }
 
 export function runDiff(
-  call: Pick<Call, 'stacks' | 'missingContext' | 'command'>,
+  prepared: Prepared,
   options: CommonOptions,
-  start: number,
-): Promise<DiffOutcome> {
-  return run({ ...call, isDiff: true }, options, start, diffWithStats);
+  command?: CommandCall,
+): Promise<Outcome<StackDiff>> {
+  return run({ ...prepared, isDiff: true }, options, command, diffWithStats);
 }
 
 export function runEnvironment(
-  stacks: StackRequest[],
-  { target: resource, container }: EnvironmentTarget,
+  call: Call,
   options: CommonOptions,
-  start: number,
-  command?: CommandFlags,
-): Promise<EnvironmentOutcome> {
-  const call = { stacks, isDiff: false, target: { resource, container }, command };
-  return run(call, options, start, (found: Omit<EvaluateEnvironmentResult, 'stats'>, stats) => ({ ...found, stats }));
+  command?: CommandCall,
+): Promise<Outcome<EvaluateEnvironmentResult>> {
+  return run(call, options, command, (found: Omit<EvaluateEnvironmentResult, 'stats'>, stats) => ({ ...found, stats }));
 }
 
-/** `--get`. The outcome has one value, whose id is empty. */
-export function runValue(
-  stacks: StackRequest[],
-  options: CommonOptions,
-  start: number,
-  command: CommandFlags,
-): Promise<ValueOutcome> {
-  return run({ stacks, isDiff: false, command }, options, start, (found: { value?: Json }) => found);
+/** The result of a call that has one stack, with its snapshot. */
+export function onlyResult<Stack>({ stacks, snapshot }: Outcome<Stack>): Stack & { snapshot?: Snapshot } {
+  return { ...(stacks[''] as Stack), ...(snapshot && { snapshot }) };
 }

@@ -1,6 +1,5 @@
 // Names the construct behind each report, and each resource in a diff.
 import type { ConstructPaths } from '../api/request';
-import { splitPath } from '../path';
 import type { EvaluatedTemplate, StackEvaluation } from '../types/results';
 import type { AssemblyReader } from './assembly';
 import type { AssemblyStack, ConstructMetadata } from './manifest';
@@ -13,8 +12,13 @@ interface Construct {
 
 const NESTED_STACK_RESOURCE = /\.NestedStack\/[^/]+\.NestedStackResource$/;
 
+/** The keys of a dotted path, in which `\.` is a dot inside a key. */
+function splitPath(path: string): string[] {
+  return path.split(/(?<!\\)\./).map((key) => key.replaceAll('\\.', '.'));
+}
+
 /** The path that the CDK writes into a resource's own metadata. */
-export function writtenPath(template: EvaluatedTemplate, section: string | undefined, id: string): string | undefined {
+function writtenPath(template: EvaluatedTemplate, section: string | undefined, id: string): string | undefined {
   if (section !== 'Resources') return undefined;
   const path = template.Resources?.[id]?.Metadata?.['aws:cdk:path'];
   return typeof path === 'string' ? path : undefined;

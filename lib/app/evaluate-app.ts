@@ -1,7 +1,7 @@
 import { checkOptions, FLAG, type Rule } from '../api/check-options';
-import type { LocalTemplate, StackRequest } from '../api/request';
-import type { CommandFlags } from '../api/review';
-import { type Outcome, runEvaluation } from '../api/run';
+import type { CommandCall } from '../api/command';
+import type { LocalTemplate, Prepared, StackRequest } from '../api/request';
+import { runEvaluation } from '../api/run';
 import { InvalidOptionsError } from '../errors';
 import { isRecord } from '../objects';
 import type { CommonOptions } from '../types/options';
@@ -39,14 +39,9 @@ export interface EvaluateAppResult {
 }
 
 /** An app that has been read, and is ready to be evaluated. */
-export interface PreparedApp {
-  start: number;
+export interface PreparedApp extends Prepared {
   reader: AssemblyReader;
   selected: AssemblyStack[];
-  requests: StackRequest[];
-  missingContext: string[];
-  /** Every file that the evaluation has read, or may read. */
-  files: string[];
 }
 
 const RULES: Record<string, Rule> = {
@@ -59,7 +54,7 @@ const RULES: Record<string, Rule> = {
   nested: FLAG,
 };
 
-/** The engine cannot parse it, so it withholds whatever that template would have to show to be no secret. */
+/** Stands in for a template that cannot be read. The engine then withholds any value that the template might make secret. */
 const UNREADABLE: LocalTemplate = { body: '' };
 
 function requestFor(stack: AssemblyStack, template: LocalTemplate, isSelected: boolean): StackRequest {
@@ -128,26 +123,16 @@ export async function requestsWithConstructPaths({ reader, selected, requests }:
   return completed;
 }
 
-export async function runApp(app: PreparedApp, options: CommonOptions, command?: CommandFlags): Promise<Outcome> {
+/** `entry.ts` has the public function, and its description. */
+export async function evaluateApp(options: EvaluateAppOptions, command?: CommandCall): Promise<EvaluateAppResult> {
+  const app = await prepareApp(options);
   const { reader, missingContext } = app;
-  const hasTarget = [command?.resource, command?.select, command?.explain, command?.uses].some(
-    (target) => target !== undefined,
-  );
-  const requests = hasTarget ? await requestsWithConstructPaths(app) : app.requests;
-  const outcome = await runEvaluation(requests, options, app.start, command);
+  const requests = command?.hasTarget ? await requestsWithConstructPaths(app) : app.requests;
+  const { stacks, ...rest } = await runEvaluation({ ...app, requests }, options, command);
   for (const stack of app.selected) {
-    const evaluation = outcome.stacks[stack.id] as StackEvaluation;
+    const evaluation = stacks[stack.id] as StackEvaluation;
     if (missingContext.length > 0) evaluation.warnings.push(missingContextWarning(missingContext));
     await reader.blamingAssembly(() => addConstructPaths(evaluation, stack, reader));
   }
-  return outcome;
-}
-
-/** `entry.ts` has the public function, and its description. */
-export async function evaluateApp(options: EvaluateAppOptions): Promise<EvaluateAppResult> {
-  const app = await prepareApp(options);
-  const { stacks, stats, snapshot } = await runApp(app, options);
-  const result: EvaluateAppResult = { stacks, missingContext: app.missingContext, stats };
-  if (snapshot) result.snapshot = snapshot;
-  return result;
+  return { stacks, missingContext, ...rest };
 }

@@ -1,5 +1,5 @@
 import type Picomatch from 'picomatch';
-import { InvalidOptionsError } from '../errors';
+import { optionError } from '../api/invalid-option';
 import type { AssemblyStack } from './manifest';
 
 function stacksMatching(stacks: AssemblyStack[], pattern: string): AssemblyStack[] {
@@ -13,7 +13,7 @@ function stacksMatching(stacks: AssemblyStack[], pattern: string): AssemblyStack
   const matching = [byId, byName, byTail].find((found) => found.length > 0);
   if (!matching) {
     const ids = stacks.map((stack) => stack.id).join(', ');
-    throw new InvalidOptionsError(`No stack matches '${pattern}'; the app has ${ids || 'none'}`);
+    throw optionError(`No stack matches '${pattern}'; the app has ${ids || 'none'}`, { pattern });
   }
   return matching;
 }

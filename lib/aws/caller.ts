@@ -11,7 +11,7 @@ import { copyVariables, type Variables } from './variables';
 export type CallerOptions = Pick<
   CommonOptions,
   'credentials' | 'mfaCode' | 'profile' | 'region' | 'requestTimeoutMs' | 'signal'
->;
+> & { isCommand?: boolean };
 
 /** The caller of one evaluation. It reads no file until the addon has a call to make. */
 export class Caller {

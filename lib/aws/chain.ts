@@ -2,7 +2,6 @@
 import type * as IniProvider from '@aws-sdk/credential-provider-ini';
 import type * as NodeProvider from '@aws-sdk/credential-provider-node';
 import type { Connections } from '../binding/native';
-import { MFA_ADVICE } from '../mfa-advice';
 import type { AwsCredentials, CommonOptions } from '../types/options';
 import { type SdkHttpRequest, sendSdkRequest } from './connections';
 import { describeWithoutSecrets, noCredentials } from './credential-errors';
@@ -11,7 +10,7 @@ import type { Variables } from './variables';
 
 export interface ChainInputs {
   connections: Connections;
-  options: Pick<CommonOptions, 'mfaCode' | 'profile' | 'requestTimeoutMs' | 'signal'>;
+  options: Pick<CommonOptions, 'mfaCode' | 'profile' | 'requestTimeoutMs' | 'signal'> & { isCommand?: boolean };
   profile: string;
   /** Where STS is asked, if the profile has no region. */
   region: string;
@@ -93,6 +92,9 @@ export async function chainCredentials(inputs: ChainInputs): Promise<AwsCredenti
   } catch (error) {
     // The SDK's error is not kept as a cause, since it holds whole replies.
     const message = describeWithoutSecrets(error, { ...inputs, sent });
-    throw noCredentials(lacksMfaCode ? `${message}; ${MFA_ADVICE.library}` : message);
+    const advice = options.isCommand
+      ? 'and its code is asked for only on a terminal'
+      : 'so pass `mfaCode` to give its code';
+    throw noCredentials(lacksMfaCode ? `${message}; the profile has an mfa_serial, ${advice}` : message);
   }
 }

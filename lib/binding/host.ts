@@ -60,7 +60,7 @@ async function answer(message: Message, context: HostContext, caller: Caller | u
 }
 
 /** The addon cannot read JSON that holds a lone surrogate. */
-function wellFormed(text: unknown): string | undefined {
+export function wellFormed(text: unknown): string | undefined {
   return typeof text === 'string' ? text.replace(/\p{Surrogate}/gu, '\ufffd') : undefined;
 }
 

@@ -2,7 +2,6 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type * as Register from '../register/main';
-import { UsageError } from './usage-error';
 
 export const CDK_FLAG = '--cdk';
 
@@ -19,7 +18,7 @@ function findCli(): string {
       if ((error as NodeJS.ErrnoException).code !== 'MODULE_NOT_FOUND') throw error;
     }
   }
-  throw new UsageError(`No CDK CLI is installed for ${process.cwd()}; add aws-cdk to the project's devDependencies`);
+  throw new Error(`No CDK CLI is installed for ${process.cwd()}; add aws-cdk to the project's devDependencies`);
 }
 
 /** The CLI takes over the process: its streams, its signals and its exit status. The app inherits no setting. */

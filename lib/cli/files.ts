@@ -3,7 +3,9 @@ import { chmod, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/
 import { dirname, resolve } from 'node:path';
 import { MOST_FILE_BYTES, readStream } from '../read-bytes';
 import { fileError, readTextFile, textOf } from '../text-file';
-import { STANDARD_INPUT } from './arguments';
+
+/** Stands for standard input where a file's path goes. */
+export const STANDARD_INPUT = '-';
 
 export function nameOf(path: string): string {
   return path === STANDARD_INPUT ? 'standard input' : path;

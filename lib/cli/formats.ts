@@ -1,9 +1,16 @@
-// `--format`.
+// JSON and YAML. They are written from JavaScript's values, so that they match what a program gets from the library.
 import type * as Yaml from 'yaml';
-import { unicodeEscape } from './terminal';
-import { UsageError } from './usage-error';
+import type { Data } from '../api/wire';
+import { mapValues } from '../objects';
+import { escapeControls, unicodeEscape } from './terminal';
 
-const SHELL_NAME = /^[A-Za-z_]\w*$/;
+/** The result for an app, which has `stacks`, or for a stack. */
+interface Result {
+  stacks?: Record<string, Result>;
+  nestedStacks?: Record<string, Result>;
+  stats?: unknown;
+}
+
 /** Text that no version of YAML takes for anything else, once the keywords are ruled out. */
 const PLAIN = /^(?!(y|n|yes|no|on|off|true|false|null|e\d*)$)[a-z]([\w.:/-]*[\w/])?$/i;
 /** YAML 1.1 takes these for line ends, or forbids them, even between quotes. */
@@ -23,8 +30,8 @@ export function asJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-/** It reads back as the same data in YAML 1.1, which CloudFormation uses, and in 1.2. */
-export function asYaml(value: unknown): string {
+/** The text reads back as the same data in YAML 1.1, which CloudFormation uses, and in 1.2. */
+function asYaml(value: unknown): string {
   const yaml: typeof Yaml = require('yaml');
   const document = new yaml.Document(value, {
     aliasDuplicateObjects: false,
@@ -39,19 +46,14 @@ export function asYaml(value: unknown): string {
   return text.replace(UNPRINTABLE, unicodeEscape);
 }
 
-function exportLine(name: string, value: unknown): string {
-  const refusal = (problem: string): UsageError =>
-    new UsageError(`--format env: '${name}' ${problem}; use --format json`);
-  if (!SHELL_NAME.test(name)) throw refusal('is not a valid name for a shell variable');
-  if (!['string', 'number', 'boolean'].includes(typeof value)) throw refusal('is not text');
-  const text = String(value);
-  if (text.includes('\0')) throw refusal('holds a NUL character, which a shell cannot');
-  return `export ${name}='${text.replaceAll("'", "'\\''")}'\n`;
+/** Without `stats`, the same deployment always prints the same text. */
+function withoutStats({ stats: _, ...result }: Result): Result {
+  const key = result.stacks ? 'stacks' : 'nestedStacks';
+  return { ...result, [key]: mapValues(result[key] ?? {}, withoutStats) };
 }
 
-/** Lines for `eval` in a POSIX shell. */
-export function asEnv(variables: object): string {
-  return Object.entries(variables)
-    .map(([name, value]) => exportLine(name, value))
-    .join('');
+export function encodeData(data: Data, result: Result): string {
+  const shown = data.kind === 'part' ? data.value : data.hasStats ? result : withoutStats(result);
+  const text = data.isYaml ? asYaml(shown) : asJson(shown);
+  return process.stdout.isTTY ? escapeControls(text) : text;
 }

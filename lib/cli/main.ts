@@ -1,116 +1,55 @@
-// The `cfn-evaluate` command. Data goes to standard output, and all else to standard error.
-import type { Snapshot } from '../types/results';
-import { explain } from './advice';
-import { type Arguments, readArguments } from './arguments';
+// The `cfn-evaluate` command's process. `src/command` decides what the words mean and what is printed.
+import type * as Rust from '../api/command';
+import type { Output } from '../api/wire';
+import type * as Call from './call';
 import { CDK_FLAG, runCdk } from './cdk';
-import { bareOrFormatted, dataOf } from './data';
-import { printDiff } from './diff';
-import { messageLines, printEnvironment, variablesForCommand } from './environment';
-import type * as Evaluation from './evaluate';
-import { HELP } from './help';
-import { writeSnapshot } from './record';
-import { ignoreErrorEvents, printData, printMessages, printText } from './streams';
-import { summaryLines, warningLines, warningsOf } from './summary';
-import { isTerminal, paint, printable } from './terminal';
-import { UsageError } from './usage-error';
-
-const EXIT = { done: 0, error: 1, failedCheck: 2 };
+import { encodeData } from './formats';
+import { ignoreErrorEvents, write } from './streams';
+import { describeStreams, printable } from './terminal';
 
 /** The AWS SDK's notice about its own future releases is nothing that the command's user can act on. */
 const SDK_NOTICE_OFF = 'AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED';
 /** The variables that this process sets for itself, and that a command after `--` must not inherit. */
 const OWN_VARIABLES = process.env[SDK_NOTICE_OFF] === undefined ? [SDK_NOTICE_OFF] : [];
 
-/** It is loaded late, so that --help works with no binary, and a missing one gets one line like any error. */
-function engine(): typeof Evaluation {
-  return require('./evaluate');
-}
-
-async function record({ values: flags }: Arguments, snapshot: Snapshot | undefined): Promise<void> {
-  if (flags.record !== undefined && snapshot) await writeSnapshot(flags.record, snapshot);
-}
-
-async function runDiff(args: Arguments): Promise<number> {
-  const diffed = await engine().diff(args);
-  await record(args, diffed.snapshot);
-  if (diffed.review.refusal) throw new UsageError(diffed.review.refusal);
-  await printDiff(diffed, args.values);
-  return diffed.review.failure ? EXIT.failedCheck : EXIT.done;
-}
-
-async function runEvaluation(args: Arguments): Promise<number> {
-  const flags = args.values;
-  const evaluated = await engine().evaluate(args);
-  const { review, missingContext } = evaluated;
-  await record(args, evaluated.snapshot);
-  if (review.refusal) throw new UsageError(review.refusal);
-  if (review.listing && flags.format === undefined) await printText(review.listing.lines);
-  else await printData(dataOf(evaluated, flags));
-
-  const failsSelection = review.selection?.isResolved === false;
-  const reportFails = flags.strict === true && review.hasFailingReport;
-  const warningFails = flags.strict === true && (review.hasFailingWarning || missingContext.length > 0);
-  const hasCauses = review.stacks.some((stack) => stack.causes.length > 0);
-  const lines = warningLines(warningsOf(evaluated), missingContext);
-  if (isTerminal || hasCauses) lines.push(...summaryLines(evaluated));
-  const selected = [flags.resource, flags.select].filter((part) => part !== undefined).join(': ');
-  if (failsSelection) lines.push('', paint('red', printable(`${selected} is not wholly resolved.`)));
-  if (warningFails && !reportFails) lines.push(paint('red', 'With --strict, a warning above fails the command.'));
-  await printMessages(lines);
-  return failsSelection || reportFails || warningFails ? EXIT.failedCheck : EXIT.done;
-}
-
-async function runEnvironment(args: Arguments, target: string): Promise<number> {
-  const evaluated = await engine().environment(args, target);
-  await record(args, evaluated.snapshot);
-  if (!args.command) return (await printEnvironment(evaluated, args.values)) ? EXIT.done : EXIT.failedCheck;
-
-  const variables = await variablesForCommand(evaluated, args.values);
-  if (!variables) return EXIT.failedCheck;
-  const [program = '', ...rest] = args.command;
-  const { status, failure } = engine().handOver({ program, args: rest, variables, unset: OWN_VARIABLES });
-  if (failure) await printError(`Cannot run '${program}': ${failure}`);
+async function print({ stdout, data, stderr, status }: Output, result: object = {}): Promise<number> {
+  await write('stdout', data ? encodeData(data, result) : stdout);
+  await write('stderr', stderr);
   return status;
 }
 
-async function runGet(args: Arguments): Promise<number> {
-  const evaluated = await engine().value(args);
-  await record(args, evaluated.snapshot);
-  const value = evaluated.stacks['']?.value;
-  if (value !== undefined) await printData(bareOrFormatted(value, args.values));
-  await printMessages(messageLines(evaluated, evaluated.review.missing, args.values));
-  return value === undefined ? EXIT.failedCheck : EXIT.done;
-}
-
-function printError(message: string): Promise<void> {
-  return printMessages([`${paint('red', 'cfn-evaluate:')} ${printable(message)}`]);
-}
-
 /** Gives the exit status. */
-async function run(args: Arguments): Promise<number> {
-  const flags = args.values;
-  if (flags.help || flags.version) {
-    await printData(flags.help ? HELP : `${require('../../package.json').version}\n`);
-    return EXIT.done;
+async function run(words: string[]): Promise<number> {
+  // The addon is loaded here, so that a missing binary gets one line like any other error.
+  const { Command, handOver }: typeof Rust = require('../api/command');
+  const command = new Command(words, describeStreams(), require('../../package.json').version);
+  try {
+    if (!command.plan) return await print(command.finish());
+    const { carryOut }: typeof Call = require('./call');
+    const [output, result] = await carryOut(command, command.plan);
+    await print(output, result);
+    if (!output.child) return output.status;
+    const { status, failure } = handOver(output.child, OWN_VARIABLES);
+    if (failure) await print(command.fail(failure));
+    return status;
+  } catch (error) {
+    // With no plan, only a write can have failed, and `main` tells of that.
+    if (!command.plan) throw error;
+    return print(command.fail(error));
   }
-  if (flags.env !== undefined) return runEnvironment(args, flags.env);
-  if (flags.get !== undefined) return runGet(args);
-  return flags.diff ? runDiff(args) : runEvaluation(args);
 }
 
 /** Ctrl-C has no handler, so it ends the process at once. */
 export async function main(): Promise<void> {
   const words = process.argv.slice(2);
-  let args: Arguments | undefined;
   try {
     if (words[0] === CDK_FLAG) return runCdk(words.slice(1));
     ignoreErrorEvents();
     process.env[SDK_NOTICE_OFF] ??= 'true';
-    args = readArguments(words);
-    process.exitCode = await run(args);
+    process.exitCode = await run(words);
   } catch (error) {
-    process.exitCode = EXIT.error;
-    // If standard error is what failed, the status is all that can tell of it.
-    await printError(explain(error, args)).catch(() => {});
+    process.exitCode = 1;
+    // If standard error is what failed, only the status can tell of the failure.
+    await write('stderr', `cfn-evaluate: ${printable(String((error as Error)?.message ?? error))}\n`).catch(() => {});
   }
 }

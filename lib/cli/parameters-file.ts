@@ -3,14 +3,12 @@ import type * as Yaml from 'yaml';
 import { isRecord } from '../objects';
 import { MIB } from '../read-bytes';
 import type { ParameterValue } from '../types/options';
-import { splitPairs } from './arguments';
 import { nameOf, readText } from './files';
-import { UsageError } from './usage-error';
 
 /** CloudFormation takes 200 parameters of 4 KiB each. */
 const MOST_BYTES = 4 * MIB;
 
-/** Any other key may have swallowed a value. */
+/** An error quotes only a key of this shape. Any other key may hold a value, as `Pw:hunter2` does. */
 const PARAMETER_NAME = /^(AWS::)?[A-Za-z0-9]+$/;
 const STARTS_AS_JSON = /^\s*([{[]|\/[/*])/;
 const HOLDS_JSON_COMMENT = /(^|\s)\/[/*]/;
@@ -25,8 +23,8 @@ const PROBLEMS: Partial<Record<Yaml.ErrorCode, string>> = {
 function parse(fileName: string, text: string): unknown {
   const yaml: typeof Yaml = require('yaml');
   const lineCounter = new yaml.LineCounter();
-  const refusal = (problem: string, offset = 0): UsageError =>
-    new UsageError(`Cannot read ${fileName}: ${problem} at line ${lineCounter.linePos(offset).line}`);
+  const refusal = (problem: string, offset = 0): Error =>
+    new Error(`Cannot read ${fileName}: ${problem} at line ${lineCounter.linePos(offset).line}`);
 
   const document = yaml.parseDocument(text.replace(/\r\n?/g, '\n'), {
     schema: 'failsafe',
@@ -74,15 +72,23 @@ function parse(fileName: string, text: string): unknown {
 
 function entriesOf(fileName: string, content: unknown): [name: unknown, value: unknown][] {
   if (isRecord(content)) {
-    if (isRecord(content.Resources)) throw new UsageError(`${fileName} is a template; give it with --template`);
+    if (isRecord(content.Resources)) throw new Error(`${fileName} is a template; give it with --template`);
     // In a plain map, a parameter called Parameters has text for its value.
     const isWrapped = isRecord(content.Parameters) || Array.isArray(content.Parameters);
     return isWrapped ? entriesOf(fileName, content.Parameters) : Object.entries(content);
   }
-  if (!Array.isArray(content)) throw new UsageError(`${fileName} must hold a list or a map of parameters`);
-  if (isListOfText(content)) return splitPairs(`A list of strings in ${fileName}`, content);
+  if (!Array.isArray(content)) throw new Error(`${fileName} must hold a list or a map of parameters`);
+  if (isListOfText(content)) return content.map((pair) => splitPair(fileName, pair));
   const changed = content.filter((item) => String(item?.UsePreviousValue).toLowerCase() !== 'true');
   return changed.map((item) => [item?.ParameterKey, item?.ParameterValue]);
+}
+
+function splitPair(fileName: string, pair: string): [key: string, value: string] {
+  const keyLength = pair.indexOf('=');
+  // Base64 may end in `==`, so a bare secret would pass for a key whose value is `=`.
+  if (keyLength < 1 || pair.slice(keyLength) === '==')
+    throw new Error(`A list of strings in ${fileName} takes KEY=VALUE`);
+  return [pair.slice(0, keyLength), pair.slice(keyLength + 1)];
 }
 
 function isListOfText(value: unknown): value is string[] {
@@ -96,12 +102,12 @@ export async function readParametersFile(path: string): Promise<Map<string, Para
   const parameters = new Map<string, ParameterValue>();
   for (const [name, value] of entriesOf(fileName, content)) {
     if (typeof name !== 'string') {
-      throw new UsageError(`Each item in ${fileName} needs a ParameterKey and a ParameterValue`);
+      throw new Error(`Each item in ${fileName} needs a ParameterKey and a ParameterValue`);
     }
     const parameter = PARAMETER_NAME.test(name) ? `the parameter '${name}'` : 'a parameter with an invalid name';
-    if (parameters.has(name)) throw new UsageError(`${fileName} gives ${parameter} twice`);
+    if (parameters.has(name)) throw new Error(`${fileName} gives ${parameter} twice`);
     if (typeof value !== 'string' && !isListOfText(value)) {
-      throw new UsageError(`${fileName} gives ${parameter} no text, number or list as its value`);
+      throw new Error(`${fileName} gives ${parameter} no text, number or list as its value`);
     }
     parameters.set(name, value);
   }

@@ -4,10 +4,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { MIB } from '../read-bytes';
 import type { Snapshot } from '../types/results';
-import { STANDARD_INPUT } from './arguments';
-import { nameOf, replaceFile } from './files';
+import { nameOf, replaceFile, STANDARD_INPUT } from './files';
 import { asJson } from './formats';
-import { UsageError } from './usage-error';
 
 /** The engine's limit on a snapshot's text. */
 const MOST_SNAPSHOT_BYTES = 16 * MIB;
@@ -37,8 +35,7 @@ function awsConfigurationFiles(): string[] {
 export function checkRecordTarget(target: string, inputs: string[]): void {
   const identity = identityOf(target);
   if (identity === undefined) return;
-  const refusal = (victim: string): UsageError =>
-    new UsageError(`--record would overwrite ${victim}; name another file`);
+  const refusal = (victim: string): Error => new Error(`--record would overwrite ${victim}; name another file`);
 
   for (const input of [...inputs, ...awsConfigurationFiles()]) {
     const file = input === STANDARD_INPUT ? DESCRIPTORS.input : input;
@@ -57,7 +54,7 @@ export async function writeSnapshot(path: string, snapshot: Snapshot): Promise<v
   const compact = `${JSON.stringify(snapshot)}\n`;
   if (!fits(compact)) {
     const problem = `the snapshot is larger than the ${MOST_SNAPSHOT_BYTES / MIB} MiB that --snapshot opens`;
-    throw new UsageError(`Cannot write ${path}: ${problem}; record fewer stacks at once`);
+    throw new Error(`Cannot write ${path}: ${problem}; record fewer stacks at once`);
   }
   await replaceFile(path, indentedIfItFits(snapshot) ?? compact);
 }

@@ -1,41 +1,31 @@
-// What is particular to a terminal: colour, a line of progress, and the characters that it must not get.
-import type { Line } from '../api/review';
+// What is particular to a terminal: whether it takes colour, a line of progress, and the characters that it must not get.
+import { WriteStream } from 'node:tty';
+import type { Streams } from '../api/wire';
 import type { Progress } from '../types/options';
 
-const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
 const USUAL_COLUMNS = 80;
 export const CLEAR_LINE = '\r\x1b[K';
 
 /** The characters that move the cursor, start a command, or change the order in which text is shown. */
 const CONTROLS = /[\p{Cc}\p{Bidi_Control}\u2028\u2029\u206a-\u206f]/gu;
 
-/** Whether standard error is a terminal that takes colour and progress. */
+/** Whether standard error is a terminal that takes a line of progress. */
 export const isTerminal: boolean = process.stderr.isTTY === true && process.env.TERM !== 'dumb';
 
-function paintFor(stream: NodeJS.WriteStream, style: keyof typeof STYLES, text: string): string {
-  if (stream.isTTY !== true || process.env.TERM === 'dumb' || process.env.NO_COLOR) return text;
-  return `\x1b[${STYLES[style]}m${text}\x1b[0m`;
+/** The rule of Node's own `console`, which heeds `FORCE_COLOR`, `NO_COLOR`, `NODE_DISABLE_COLORS`, `TERM` and `CI`. */
+function hasColour(stream: NodeJS.WriteStream): boolean {
+  return (stream.isTTY === true || process.env.FORCE_COLOR !== undefined) && WriteStream.prototype.hasColors();
 }
 
-/** Styles text for standard error. */
-export function paint(style: keyof typeof STYLES, text: string): string {
-  return paintFor(process.stderr, style, text);
+export function describeStreams(): Streams {
+  return {
+    stdout: { isTerminal: process.stdout.isTTY === true, hasColour: hasColour(process.stdout) },
+    stderr: { isTerminal, hasColour: hasColour(process.stderr) },
+  };
 }
 
-/** One line for standard output. Whatever a terminal would obey in its text is shown as an escape. */
-export function renderLine(line: Line): string {
-  const spans = line.map(([style, text]) => {
-    const harmless = text.replace(CONTROLS, unicodeEscape);
-    return style === 'plain' ? harmless : paintFor(process.stdout, style, harmless);
-  });
-  return `${spans.join('').trimEnd()}\n`;
-}
-
-/** Text from a template or from AWS, on one line, with nothing that a terminal would obey. */
 export function printable(text: string): string {
-  const lines = text.split('\n').map((line) => line.trim());
-  const oneLine = lines.filter((line) => line !== '').join(' ');
-  return oneLine.replace(CONTROLS, '\ufffd');
+  return text.replace(CONTROLS, '\ufffd');
 }
 
 /** The escape that JSON and YAML have for a character, such as `\u009b`. */
@@ -43,15 +33,15 @@ export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-/** Data as a terminal may show it. JSON and YAML still mean the same, and line ends and tabs stay. */
+/** JSON or YAML as a terminal may show it. The data still means the same. */
 export function escapeControls(text: string): string {
-  return text.replace(CONTROLS, (control) => (control === '\n' || control === '\t' ? control : unicodeEscape(control)));
+  return text.replace(CONTROLS, (control) => (control === '\n' ? control : unicodeEscape(control)));
 }
 
 function showProgress({ api, stackName, started, finished }: Progress): void {
   const line = `Reading AWS: ${finished} of ${started} calls (${api} for ${printable(stackName)})`;
-  const width = (process.stderr.columns || USUAL_COLUMNS) - 1;
-  process.stderr.write(CLEAR_LINE + paint('dim', line.slice(0, width)));
+  const shown = line.slice(0, (process.stderr.columns || USUAL_COLUMNS) - 1);
+  process.stderr.write(CLEAR_LINE + (hasColour(process.stderr) ? `\x1b[2m${shown}\x1b[0m` : shown));
 }
 
 /** Runs `work`, showing its calls to AWS on one line that is gone at the end. */

@@ -1,6 +1,10 @@
 //! The evaluation or the diff of a stack or an app.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, PoisonError},
+    time::Duration,
+};
 
 use indexmap::IndexMap;
 use napi::{
@@ -11,15 +15,17 @@ use napi_derive::napi;
 use serde::Serialize;
 
 use super::{
+    command::{Command, Kept},
     connections::Connections,
     handles::{Canceller, Lookups},
     host::{Callback, Host},
-    reply::{Thrown, decode, encode},
+    reply::{blaming_options, decode, encode},
     request::{AwsRequest, CallRequest, Texts},
     runtime::off_the_workers,
 };
 use crate::{
-    AppStack, Cancellation, Error, Explain, Options, Place, Recorded, StackRequest, Text, command,
+    AppStack, Cancellation, Error, Options, Place, Recorded, StackRequest, Text,
+    command::{Mode, Outcome},
     driver::free_later,
     source::{self, Api, CachingSource, Meter, Observer, Sharing, Snapshot, Source, aws},
 };
@@ -27,12 +33,11 @@ use crate::{
 /// All of a call's answer but its stacks.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Response<Review> {
-    /// In the order of the stacks' own replies. The stack of a call that is not about an app has an empty one.
+struct Response {
+    /// In the order of the stacks' own replies. The id is empty if the call is not about an app.
     stack_ids: Vec<Text>,
     snapshot: Option<Snapshot>,
     calls: BTreeMap<&'static str, usize>,
-    review: Option<Review>,
 }
 
 enum Subject {
@@ -46,10 +51,12 @@ struct Handles {
     lookups: Sharing,
     connections: aws::Connections,
     cancellation: Cancellation,
+    /// Set if the call is the command's `--get`, whose target then names a value and not an environment.
+    is_get: bool,
 }
 
 impl Handles {
-    /// Reports each call if asked to. It holds back a call that gets its turn between an abort and the work's end.
+    /// Reports each AWS call if asked to, and keeps a queued AWS call from starting after an abort.
     fn observer(&self, has_progress: bool) -> Observer {
         let host = has_progress.then(|| self.host.clone());
         let cancellation = self.cancellation.clone();
@@ -71,6 +78,7 @@ impl Handles {
 /// Evaluates or compares one stack, or an app. The first reply is the response, and each other one a stack, so that Node
 /// can decode them one at a time. After `canceller` is used, the answer means nothing.
 #[napi(catch_unwind)]
+#[allow(clippy::too_many_arguments, reason = "napi takes each native handle as an argument of its own")]
 pub fn evaluate<'env>(
     env: &'env Env,
     request: String,
@@ -79,19 +87,27 @@ pub fn evaluate<'env>(
     canceller: &Canceller,
     connections: Option<&Connections>,
     lookups: Option<&Lookups>,
+    command: Option<&Command>,
 ) -> napi::Result<PromiseRaw<'env, Vec<Buffer>>> {
     let handles = Handles {
         host: Host::new(callback),
         lookups: Lookups::sharing(lookups, false),
         connections: connections.map(|connections| connections.0.clone()).unwrap_or_default(),
         cancellation: canceller.cancellation.clone(),
+        is_get: command.and_then(Command::mode) == Some(Mode::Get),
     };
+    let kept = command.map(|command| Arc::clone(&command.kept));
     let cancelled = Arc::clone(&canceller.notify);
     let texts = std::mem::take(texts);
     let input_bytes = texts.bytes();
     let work = async move {
-        let replies = Error::catching_panics(answer(&request, texts, handles)).await;
-        replies.unwrap_or_else(|bug| Err(bug.into())).unwrap_or_else(|thrown| vec![encode::<()>(Err(thrown))])
+        let ended = Error::catching_panics(run(&request, texts, &handles)).await.flatten().map_err(blaming_options);
+        let (replies, outcome) = match ended {
+            Ok((replies, outcome)) => (replies, Ok(outcome)),
+            Err(error) => (vec![encode::<()>(Err(error.clone().into()))], Err(error)),
+        };
+        keep_or_free(outcome, kept);
+        replies
     };
     env.spawn_future(async move {
         Ok(tokio::select! {
@@ -102,18 +118,15 @@ pub fn evaluate<'env>(
     })
 }
 
-async fn answer(request: &str, texts: Texts, handles: Handles) -> Result<Vec<String>, Thrown> {
-    let request: CallRequest = decode(request)?;
-    let is_command = request.command.is_some();
-    let replies = run(request, texts, &handles).await;
-    replies.map_err(|error| if is_command { Thrown::for_command(error) } else { error.into() })
+fn keep_or_free(outcome: Result<Outcome, Error>, kept: Option<Kept>) {
+    match kept {
+        Some(kept) => *kept.lock().unwrap_or_else(PoisonError::into_inner) = Some(outcome),
+        None => free_later(outcome),
+    }
 }
 
-async fn run(request: CallRequest, texts: Texts, handles: &Handles) -> Result<Vec<String>, Error> {
-    let flags = request.command.clone();
-    if let Some(flags) = &flags {
-        flags.check()?;
-    }
+async fn run(request: &str, texts: Texts, handles: &Handles) -> Result<(Vec<String>, Outcome), Error> {
+    let request: CallRequest = decode(request)?;
     let meter = Arc::new(Meter::new(Some(handles.observer(request.has_progress))));
     let options = Options {
         region: request.region.clone(),
@@ -124,11 +137,7 @@ async fn run(request: CallRequest, texts: Texts, handles: &Handles) -> Result<Ve
         offline: request.offline,
         exports: request.exports.clone(),
         ssm_parameters: request.ssm_parameters.clone(),
-        explain: if flags.as_ref().is_some_and(command::Flags::needs_origins) {
-            Explain::Everything
-        } else {
-            request.explain.clone().into()
-        },
+        explain: request.explain.clone().into(),
         missing_context: request.missing_context.clone(),
         record: request.record,
         cancellation: handles.cancellation.clone(),
@@ -137,53 +146,53 @@ async fn run(request: CallRequest, texts: Texts, handles: &Handles) -> Result<Ve
     let target = request.target.clone();
     let (source, subject) = open(request, texts, handles, &meter)?;
 
-    if let Some(flags) = &flags
-        && let Some(wanted) = &flags.get
-    {
-        let found = match subject {
-            Subject::Stack(stack) => crate::evaluate_value(source, *stack, wanted, &options).await?,
-            Subject::App(stacks) => crate::evaluate_app_value(source, stacks, wanted, &options).await?,
-        };
-        let review = command::review_value(&found.result, flags);
-        Ok(replies(with_empty_id(found), Some(review), &meter))
-    } else if let Some(target) = target {
-        let environment = match subject {
-            Subject::Stack(stack) => crate::evaluate_environment(source, *stack, &target, &options).await?,
-            Subject::App(stacks) => crate::evaluate_app_environment(source, stacks, &target, &options).await?,
-        };
-        let review = flags.map(|flags| command::review_environment(&environment.result, &flags));
-        Ok(replies(with_empty_id(environment), review, &meter))
-    } else if is_diff {
-        let diffs = match subject {
-            Subject::Stack(stack) => with_empty_id(crate::diff_template(source, *stack, &options).await?),
-            Subject::App(stacks) => crate::diff_app(source, stacks, &options).await?,
-        };
-        let review = flags.map(|flags| command::review_diff(&diffs.result, &flags));
-        Ok(replies(diffs, review, &meter))
-    } else {
-        let evaluations = match subject {
-            Subject::Stack(stack) => with_empty_id(crate::evaluate_template(source, *stack, &options).await?),
-            Subject::App(stacks) => crate::evaluate_app(source, stacks, &options).await?,
-        };
-        let review = flags.map(|flags| command::review(&evaluations.result, &flags));
-        Ok(replies(evaluations, review, &meter))
-    }
+    let Recorded { result: outcome, snapshot } = match (target, subject) {
+        (Some(target), Subject::Stack(stack)) if handles.is_get => {
+            wrap(crate::evaluate_value(source, *stack, &target.resource, &options).await?, Outcome::Value)
+        }
+        (Some(target), Subject::App(stacks)) if handles.is_get => {
+            wrap(crate::evaluate_app_value(source, stacks, &target.resource, &options).await?, Outcome::Value)
+        }
+        (Some(target), Subject::Stack(stack)) => {
+            wrap(crate::evaluate_environment(source, *stack, &target, &options).await?, Outcome::Environment)
+        }
+        (Some(target), Subject::App(stacks)) => {
+            wrap(crate::evaluate_app_environment(source, stacks, &target, &options).await?, Outcome::Environment)
+        }
+        (None, Subject::Stack(stack)) if is_diff => {
+            wrap(crate::diff_template(source, *stack, &options).await?, |diff| Outcome::Diffs(with_empty_id(diff)))
+        }
+        (None, Subject::App(stacks)) if is_diff => {
+            wrap(crate::diff_app(source, stacks, &options).await?, Outcome::Diffs)
+        }
+        (None, Subject::Stack(stack)) => {
+            let evaluation = crate::evaluate_template(source, *stack, &options).await?;
+            wrap(evaluation, |evaluation| Outcome::Evaluations(with_empty_id(evaluation)))
+        }
+        (None, Subject::App(stacks)) => {
+            wrap(crate::evaluate_app(source, stacks, &options).await?, Outcome::Evaluations)
+        }
+    };
+    let replies = match &outcome {
+        Outcome::Evaluations(stacks) => replies(stacks, snapshot, &meter),
+        Outcome::Diffs(stacks) => replies(stacks, snapshot, &meter),
+        Outcome::Environment(found) => replies(&with_empty_id(found), snapshot, &meter),
+        Outcome::Value(found) => replies(&with_empty_id(found), snapshot, &meter),
+    };
+    Ok((replies, outcome))
 }
 
-fn with_empty_id<T>(Recorded { result, snapshot }: Recorded<T>) -> Recorded<IndexMap<Text, T>> {
-    Recorded { result: IndexMap::from([(Text::default(), result)]), snapshot }
+fn wrap<T>(Recorded { result, snapshot }: Recorded<T>, outcome: impl FnOnce(T) -> Outcome) -> Recorded<Outcome> {
+    Recorded { result: outcome(result), snapshot }
 }
 
-fn replies<T: Serialize + Send + 'static>(
-    Recorded { result: stacks, snapshot }: Recorded<IndexMap<Text, T>>,
-    review: Option<impl Serialize>,
-    meter: &Meter,
-) -> Vec<String> {
-    let response = Response { stack_ids: stacks.keys().cloned().collect(), snapshot, calls: meter.calls(), review };
-    let mut replies = vec![encode(Ok(response))];
-    replies.extend(stacks.values().map(|stack| encode(Ok(stack))));
-    free_later(stacks);
-    replies
+fn with_empty_id<T>(result: T) -> IndexMap<Text, T> {
+    IndexMap::from([(Text::default(), result)])
+}
+
+fn replies(stacks: &IndexMap<Text, impl Serialize>, snapshot: Option<Snapshot>, meter: &Meter) -> Vec<String> {
+    let response = Response { stack_ids: stacks.keys().cloned().collect(), snapshot, calls: meter.calls() };
+    std::iter::once(encode(Ok(response))).chain(stacks.values().map(|stack| encode(Ok(stack)))).collect()
 }
 
 /// What a request is about, and the source that answers for it.
@@ -205,7 +214,6 @@ fn open(
     };
 
     let mut stack: StackRequest = stack.into_request(&mut texts);
-    stack.nested |= request.command.as_ref().is_some_and(command::Flags::needs_nested_stacks);
     let source: Arc<dyn Source> = match (snapshot, stack.name.clone()) {
         _ if request.offline => source::nothing(),
         (Some(snapshot), name) => {

@@ -1,5 +1,5 @@
-//! Runs the command that follows `--`. On Unix it takes the place of this process, so it gets each signal exactly
-//! once, and its end is the one that the caller sees. Node 20 has no call for that.
+//! Runs the command that follows `--`. On Unix the command replaces this process (`exec`, which Node 20 lacks), so the
+//! command gets each signal exactly once, and the caller sees the command's own exit status.
 
 use std::{io, process::Command};
 
@@ -30,9 +30,9 @@ pub fn hand_over(program: String, args: Vec<String>, variables: Vec<(String, Str
     match ending {
         Ok(status) => Ending { status, failure: None },
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            Ending { status: NOT_FOUND, failure: Some("it is not found".to_owned()) }
+            Ending { status: NOT_FOUND, failure: Some(format!("Cannot run '{program}': it is not found")) }
         }
-        Err(error) => Ending { status: NOT_STARTED, failure: Some(error.to_string()) },
+        Err(error) => Ending { status: NOT_STARTED, failure: Some(format!("Cannot run '{program}': {error}")) },
     }
 }
 

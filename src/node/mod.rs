@@ -2,6 +2,7 @@
 //!
 //! Every result is `{"value": ...}` or `{"error": ...}`, and the TypeScript layer builds the error classes.
 
+mod command;
 mod connections;
 mod evaluate;
 mod hand_over;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Error, Failure, Fix, command,
+    Error, Failure, Fix,
     driver::free_later,
     report::Reason,
     source::aws::MISSING_REGION,
+    template::json,
     toolkit::{Refusal, exception_message},
 };
 
@@ -46,20 +47,12 @@ fn cause_of(failure: Option<&Arc<Failure>>) -> Option<Box<Cause>> {
     Some(Box::new(Cause { name: failure.code.to_string(), message: failure.message.clone(), thrown: failure.thrown }))
 }
 
-/// A missing region is met in a call to AWS, but it is the caller's options that lack it.
-fn blaming_options(error: Error) -> Error {
+/// A missing region shows up as a failed AWS call, but is reported as a fault in the caller's options.
+pub fn blaming_options(error: Error) -> Error {
     if error.failure().is_some_and(|failure| failure.code == MISSING_REGION) {
         return Error::lacking("No region is set", Fix::PassRegion);
     }
     error
-}
-
-impl Thrown {
-    /// The error with its message in the command's terms.
-    pub fn for_command(error: Error) -> Self {
-        let error = blaming_options(error);
-        Self { message: command::error_message(&error), ..error.into() }
-    }
 }
 
 impl From<Error> for Thrown {
@@ -115,13 +108,10 @@ pub async fn encode_caught<T: Serialize + Send + 'static>(work: impl Future<Outp
 
 /// Reads options that the TypeScript layer has checked. Only great depth, or text that JSON cannot carry, fails here.
 pub fn decode<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    let mut json = serde_json::Deserializer::from_str(text);
-    json.disable_recursion_limit();
-    T::deserialize(&mut json).map_err(|error| {
-        if error.to_string().contains("levels of nesting") {
-            Error::too_deep()
-        } else {
-            Error::InvalidOptions("An option holds text that is not valid Unicode".to_owned())
-        }
+    let mut reader = serde_json::Deserializer::from_str(text);
+    reader.disable_recursion_limit();
+    T::deserialize(&mut reader).map_err(|error| match json::describe(error) {
+        too_deep @ Error::LimitExceeded(_) => too_deep,
+        _ => Error::InvalidOptions("An option holds text that is not valid Unicode".to_owned()),
     })
 }

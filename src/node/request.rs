@@ -6,8 +6,7 @@ use napi_derive::napi;
 use serde::Deserialize;
 
 use crate::{
-    AppStack, EnvironmentTarget, Explain, LocalTemplate, StackRequest, StackSettings, Text, Value, command,
-    source::Environment,
+    AppStack, EnvironmentTarget, Explain, LocalTemplate, StackRequest, StackSettings, Text, Value, source::Environment,
 };
 
 /// The large texts of a request. They cross as strings of their own, so that they are not escaped twice.
@@ -50,7 +49,7 @@ pub struct CallRequest {
     pub resolve_dynamic_references: bool,
     /// Whether the call is for a diff, and not for an evaluation.
     pub is_diff: bool,
-    /// It is there if the call is for an environment.
+    /// Set if the call is for an environment, or for `--get`.
     pub target: Option<EnvironmentTarget>,
     pub missing_context: Vec<Text>,
     pub predict: bool,
@@ -63,12 +62,10 @@ pub struct CallRequest {
     pub concurrency: usize,
     pub has_progress: bool,
     pub has_toolkit_lookups: bool,
-    /// Its index among the texts.
+    /// The snapshot's index in `Texts`.
     pub snapshot: Option<usize>,
-    /// With none, AWS is read through the host's `sdk`.
+    /// If this is absent, AWS is read through the host's `sdk`.
     pub aws: Option<AwsRequest>,
-    /// Only the command sets it.
-    pub command: Option<command::Flags>,
 }
 
 impl CallRequest {
@@ -118,7 +115,7 @@ pub struct WireStack {
     overrides: Value,
     nested: bool,
     construct_paths: ConstructPaths,
-    /// The environment of each, and its index among the texts.
+    /// For each hotswap cache, its environment and its index in `Texts`.
     hotswap_caches: Vec<(Text, usize)>,
 }
 
@@ -155,7 +152,7 @@ impl WireStack {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct WireTemplate {
-    /// Its index among the texts.
+    /// The template's index in `Texts`.
     text: usize,
     is_object: bool,
     #[serde(default)]

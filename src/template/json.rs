@@ -29,7 +29,7 @@ pub fn parse(text: &str) -> Result<Value, Error> {
     Ok(value)
 }
 
-fn describe(error: serde_json::Error) -> Error {
+pub(crate) fn describe(error: serde_json::Error) -> Error {
     let line = error.line();
     let column = error.column();
     let message = error.to_string().replace(&format!(" at line {line} column {column}"), "");

@@ -21,21 +21,21 @@ pub struct Accepted {
 
 impl Accepted {
     /// The error is a whole message, for a value that could mean several resources.
-    pub fn of(stacks: &AppDiff, values: &[String]) -> Result<Self, String> {
+    pub fn of(stacks: &AppDiff, values: &[&str]) -> Result<Self, String> {
         let mut findings = Findings::default();
         for (id, diff) in stacks {
             findings.add_stack(&[], id, diff);
         }
         let mut accepted = Self::default();
-        for value in values {
+        for &value in values {
             if findings.codes.contains(value) {
-                accepted.codes.insert(value.clone());
+                accepted.codes.insert(value.to_owned());
                 continue;
             }
             match target::find_under(value, &findings.places) {
                 Err(miss @ Miss::SeveralFit { .. }) => return Err(format!("--accept: {miss}")),
                 Ok(places) if !is_code(value) => accepted.places.extend(places.into_iter().map(ids_of)),
-                _ => accepted.unused.push(value.clone()),
+                _ => accepted.unused.push(value.to_owned()),
             }
         }
         Ok(accepted)

@@ -94,7 +94,7 @@ fn lay_out_parts(row: Row<'_>) -> Vec<Laid> {
 fn lay_out(Row { path, before, after, notes }: Row<'_>) -> Laid {
     let path = Line::default().with(Style::Plain, path);
     let beside =
-        values::inline(before, Style::Red).with(Style::Dim, " → ").followed_by(values::inline(after, Style::Green));
+        values::inline(before, Style::Old).with(Style::Aside, " → ").followed_by(values::inline(after, Style::New));
     let has_line_break =
         before.iter().chain(&after).any(|side| values::text_of(side).is_some_and(|text| text.contains('\n')));
     if !has_line_break && path.width().min(WIDEST_COLUMN) + beside.width() <= WIDEST_ROW - INDENT {
@@ -104,8 +104,8 @@ fn lay_out(Row { path, before, after, notes }: Row<'_>) -> Laid {
     let below = match (before.and_then(values::text_of), after.and_then(values::text_of)) {
         (Some(before), Some(after)) if before != after => cut(differing_parts(before, after)),
         _ => {
-            let old = before.into_iter().flat_map(|value| values::block(value, Style::Red)).map(removed);
-            let new = after.into_iter().flat_map(|value| values::block(value, Style::Green)).map(added);
+            let old = before.into_iter().flat_map(|value| values::block(value, Style::Old)).map(removed);
+            let new = after.into_iter().flat_map(|value| values::block(value, Style::New)).map(added);
             [cut(old.collect()), cut(new.collect())].concat()
         }
     };
@@ -116,12 +116,12 @@ fn lay_out(Row { path, before, after, notes }: Row<'_>) -> Laid {
 fn cut(mut lines: Vec<Line>) -> Vec<Line> {
     for line in lines.iter_mut().filter(|line| line.width() > LONGEST_LINE) {
         let note = format!("… and {} more characters, which --format json has", line.width() - LONGEST_LINE);
-        *line = line.start(LONGEST_LINE).with(Style::Dim, note);
+        *line = line.start(LONGEST_LINE).with(Style::Aside, note);
     }
     if lines.len() > MOST_LINES + 1 {
         let note = format!("  … and {} more lines, which --format json has", lines.len() - MOST_LINES);
         lines.truncate(MOST_LINES);
-        lines.push(Line::default().with(Style::Dim, note));
+        lines.push(Line::default().with(Style::Aside, note));
     }
     lines
 }

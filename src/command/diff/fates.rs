@@ -8,10 +8,10 @@ use crate::{
 
 pub fn sign(action: Action) -> Line {
     let (style, sign) = match action {
-        Action::Add | Action::MayAdd => (Style::Green, "+ "),
-        Action::Remove | Action::MayRemove => (Style::Red, "- "),
-        Action::Replace | Action::MayReplace => (Style::Red, "± "),
-        Action::Update | Action::MayUpdate => (Style::Yellow, "~ "),
+        Action::Add | Action::MayAdd => (Style::New, "+ "),
+        Action::Remove | Action::MayRemove => (Style::Danger, "- "),
+        Action::Replace | Action::MayReplace => (Style::Danger, "± "),
+        Action::Update | Action::MayUpdate => (Style::Caution, "~ "),
     };
     Line::indented(2).with(style, sign)
 }
@@ -41,7 +41,7 @@ pub fn of(entry: &Entry<'_>) -> Line {
             Loss::Policy => "the policy that keeps its data",
             Loss::Replica => "a replica, with the data in it",
         };
-        line = line.with(Style::Red, format!("{joint}{verb} {object}"));
+        line = line.with(Style::Danger, format!("{joint}{verb} {object}"));
     }
     line
 }
@@ -50,15 +50,15 @@ fn consequence(entry: &Entry<'_>) -> (Style, &'static str) {
     let resource = entry.resource;
     let is_removal = matches!(resource.action, Action::Remove | Action::MayRemove);
     match resource.data {
-        _ if resource.retained && is_removal => (Style::Yellow, " from the stack, but is retained"),
-        _ if resource.retained => (Style::Yellow, ", and the old one is retained"),
+        _ if resource.retained && is_removal => (Style::Caution, " from the stack, but is retained"),
+        _ if resource.retained => (Style::Caution, ", and the old one is retained"),
         // The resources in a nested stack have lines of their own.
-        Some(_) if entry.is_compared_stack => (Style::Red, ", with all that is in it"),
+        Some(_) if entry.is_compared_stack => (Style::Danger, ", with all that is in it"),
         None if entry.is_compared_stack && is_removal => (Style::Plain, ", with all that is in it"),
         None => (Style::Plain, ""),
-        Some(Fate::Retained) => (Style::Yellow, ", and its data is retained"),
-        Some(Fate::Snapshot) => (Style::Red, ", and only a snapshot of its data is kept"),
-        Some(Fate::Deleted) if resource.action.is_certain() => (Style::Red, ", and its data is deleted"),
-        Some(Fate::Deleted) => (Style::Red, ", and its data deleted"),
+        Some(Fate::Retained) => (Style::Caution, ", and its data is retained"),
+        Some(Fate::Snapshot) => (Style::Danger, ", and only a snapshot of its data is kept"),
+        Some(Fate::Deleted) if resource.action.is_certain() => (Style::Danger, ", and its data is deleted"),
+        Some(Fate::Deleted) => (Style::Danger, ", and its data deleted"),
     }
 }

@@ -1,12 +1,9 @@
 //! Whether a diff fails the command. What could not be compared never passes a gate.
 
-use serde::Deserialize;
-
 use super::outline::{Outline, Section};
 
 /// The changes that `--fail-on` names.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FailOn {
     Any,
     /// A resource that holds data goes, is replaced, or loses a replica or its policy, certainly or not.

@@ -8,32 +8,17 @@ mod outline;
 mod text;
 
 use indexmap::IndexSet;
-use serde::Serialize;
 
 pub use self::gate::FailOn;
 use self::{accepted::Accepted, outline::Outline};
-use super::{Flags, text::Line};
+use super::{arguments::Flag, output::Printer, text::Style};
 use crate::driver::AppDiff;
 
-#[derive(Default, Serialize)]
-pub struct DiffReview {
-    /// The whole text, warnings included. The last line sums up the others.
-    lines: Vec<Line>,
-    /// For a format that is not text: what was not compared, and the warnings.
-    warnings: Vec<String>,
-    /// Why `--accept` cannot be applied.
-    refusal: Option<String>,
-    /// Why the exit status is 2, if it is.
-    failure: Option<&'static str>,
-}
-
-/// Reviews the top-level stacks of one call, which are given by their ids.
-pub fn review_diff(stacks: &AppDiff, flags: &Flags) -> DiffReview {
-    let accepted = match Accepted::of(stacks, &flags.accept) {
-        Ok(accepted) => accepted,
-        Err(refusal) => return DiffReview { refusal: Some(refusal), ..DiffReview::default() },
-    };
-    let outline = Outline::of(stacks, &accepted, flags.is_app);
+/// `stacks` has the top-level stacks by id. The error says why `--accept` cannot be applied.
+pub fn print(stacks: &AppDiff, printer: &mut Printer<'_>) -> Result<(), String> {
+    let flags = printer.flags;
+    let accepted = Accepted::of(stacks, &flags.values(Flag::Accept).collect::<Vec<_>>())?;
+    let outline = Outline::of(stacks, &accepted, flags.is_app());
     let mut warnings = IndexSet::new();
     for section in &outline.sections {
         let sentences = section.warnings().map(|warning| warning.sentence(flags.audience()));
@@ -41,11 +26,23 @@ pub fn review_diff(stacks: &AppDiff, flags: &Flags) -> DiffReview {
     }
     warnings.extend(accepted.unused.iter().map(|value| format!("--accept {value:.255} fits no finding.")));
 
-    let gaps = outline.gaps().into_iter().map(|gap| gap.message);
-    DiffReview {
-        lines: text::lines(&outline, &warnings),
-        warnings: gaps.chain(warnings).collect(),
-        refusal: None,
-        failure: gate::failure(&outline, &flags.fail_on),
+    if flags.has(Flag::Format) {
+        for warning in outline.gaps().into_iter().map(|gap| gap.message).chain(warnings) {
+            printer.warn(&warning);
+        }
+        printer.print_result(flags.has(Flag::Stats));
+    } else {
+        let mut lines = text::lines(&outline, &warnings);
+        // A pipe gets the cost only with `--stats`, so that the same deployment always prints the same text.
+        if (printer.streams.stdout.is_terminal || flags.has(Flag::Stats))
+            && let Some(sum) = lines.pop()
+        {
+            lines.push(sum.with(Style::Aside, format!(" {}", printer.cost(outline.sections.len()))));
+        }
+        printer.print_lines(&lines);
     }
+    if let Some(failure) = gate::failure(&outline, &flags.fail_on().unwrap_or_default()) {
+        printer.fail_check(Some(failure));
+    }
+    Ok(())
 }

@@ -31,7 +31,7 @@ pub fn lines(outline: &Outline<'_>, warnings: &IndexSet<String>) -> Vec<Line> {
     let mut lines = Vec::new();
     let gaps = outline.gaps();
     if !gaps.is_empty() {
-        lines.push(Line::default().with(Style::Bold, "Not compared"));
+        lines.push(Line::default().with(Style::Strong, "Not compared"));
         lines.extend(gaps.iter().map(|gap| remark_line('?', gap)));
     }
     for section in outline.sections.iter().filter(|section| section.has_changes() || !section.problems.is_empty()) {
@@ -46,34 +46,34 @@ pub fn lines(outline: &Outline<'_>, warnings: &IndexSet<String>) -> Vec<Line> {
         }
         lines.extend(setting_lines(&section.diff.settings));
     }
-    let warning_line = |warning: &String| Line::default().with(Style::Yellow, "Warning: ").with(Style::Plain, warning);
+    let warning_line = |warning: &String| Line::default().with(Style::Caution, "Warning: ").with(Style::Plain, warning);
     lines.extend(warnings.iter().map(warning_line));
     lines.push(sum(outline, gaps.len()));
     lines
 }
 
 fn marked(line: Line, is_accepted: bool) -> Line {
-    if is_accepted { line.with(Style::Green, " (accepted)") } else { line }
+    if is_accepted { line.with(Style::Good, " (accepted)") } else { line }
 }
 
 fn remark_line(sign: char, remark: &Remark) -> Line {
-    marked(Line::indented(2).with(Style::Red, format!("{sign} {}", remark.message)), remark.is_accepted)
+    marked(Line::indented(2).with(Style::Danger, format!("{sign} {}", remark.message)), remark.is_accepted)
 }
 
 fn heading(section: &Section<'_>) -> Line {
-    let mut line = Line::default().with(Style::Bold, &section.heading);
+    let mut line = Line::default().with(Style::Strong, &section.heading);
     if !section.diff.deployed {
         line = line.with(Style::Plain, " (a new stack)");
     }
     if !section.problems.is_empty() {
-        line = line.with(Style::Red, ": the deployment would fail");
+        line = line.with(Style::Danger, ": the deployment would fail");
     }
     marked(line, section.is_accepted)
 }
 
 fn resource_line(entry: &Entry<'_>) -> Line {
     let resource_type = format!(" ({})", entry.resource.resource_type);
-    let line = sign(entry.resource.action).with(Style::Bold, &entry.name).with(Style::Dim, resource_type);
+    let line = sign(entry.resource.action).with(Style::Strong, &entry.name).with(Style::Aside, resource_type);
     marked(line.followed_by(fates::of(entry)), entry.is_accepted)
 }
 
@@ -87,15 +87,15 @@ fn setting_lines(settings: &[SettingChange]) -> Vec<Line> {
         after: after.as_ref(),
         notes: Line::default(),
     });
-    std::iter::once(sign(Action::Update).with(Style::Bold, "The stack itself")).chain(changes::lines(rows)).collect()
+    std::iter::once(sign(Action::Update).with(Style::Strong, "The stack itself")).chain(changes::lines(rows)).collect()
 }
 
 fn output_lines(name: &str, output: &OutputDiff) -> Vec<Line> {
-    let mut line = sign(output.action).with(Style::Plain, "Output ").with(Style::Bold, name);
+    let mut line = sign(output.action).with(Style::Plain, "Output ").with(Style::Strong, name);
     line = line.with(Style::Plain, predicate(output.action));
     let mut notes = Line::default();
     if !output.imported_by.is_empty() {
-        notes = notes.with(Style::Red, format!("(imported by {})", output.imported_by.join(", ")));
+        notes = notes.with(Style::Danger, format!("(imported by {})", output.imported_by.join(", ")));
     }
     if output.action == Action::Update
         && output.before == output.after
@@ -119,13 +119,13 @@ fn row_of<'a>(change: &'a Change, section: &Section<'_>, outline: &Outline<'_>) 
     }
 
     let mut notes = match change.replaces {
-        Replaces::Yes => Line::default().with(Style::Red, "(forces the replacement)"),
-        Replaces::Maybe => Line::default().with(Style::Yellow, "(may force a replacement)"),
+        Replaces::Yes => Line::default().with(Style::Danger, "(forces the replacement)"),
+        Replaces::Maybe => Line::default().with(Style::Caution, "(may force a replacement)"),
         Replaces::No => Line::default(),
     };
     if !causes.is_empty() {
         let gap = if notes.width() > 0 { " " } else { "" };
-        notes = notes.with(Style::Dim, format!("{gap}({})", causes.join(", ")));
+        notes = notes.with(Style::Aside, format!("{gap}({})", causes.join(", ")));
     }
     let path = change.path.strip_prefix("Properties.").unwrap_or(&change.path).to_owned();
     Row { path, before: change.before.as_ref(), after: change.after.as_ref(), notes }
@@ -188,16 +188,17 @@ fn sum(outline: &Outline<'_>, gaps: usize) -> Line {
         parts.push(if gaps == 0 { "No changes" } else { "Nothing differs in what was compared" }.to_owned());
     }
 
-    let mut line = Line::default().with(Style::Bold, parts.join(", "));
+    let mut line = Line::default().with(Style::Strong, parts.join(", "));
     let problems = sections.iter().map(|section| section.diff.problems.len()).sum();
     if problems > 0 {
-        line = line.with(Style::Bold, ", ").with(Style::Red, counted(problems, "problem"));
+        line = line.with(Style::Strong, ", ").with(Style::Danger, counted(problems, "problem"));
     }
     if gaps > 0 {
-        line = line.with(Style::Bold, "; ").with(Style::Red, format!("{} not compared", counted(gaps, "part")));
+        line = line.with(Style::Strong, "; ").with(Style::Danger, format!("{} not compared", counted(gaps, "part")));
     }
     if outline.folded > 0 {
-        line = line.with(Style::Dim, format!("; only CDK metadata differs in {}", counted(outline.folded, "resource")));
+        line =
+            line.with(Style::Aside, format!("; only CDK metadata differs in {}", counted(outline.folded, "resource")));
     }
     line
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{Listing, naming::Naming};
 use crate::{
     command::{
-        Flags,
+        arguments::{Flag, Flags},
         selection::{check_exists, dotted, no_nested_stack},
         selector::Selector,
         targets::{AllStacks, all_stacks, declared_resources, locate_with_path, only_stack},
@@ -23,7 +23,7 @@ const LONGEST_VALUE: usize = 200;
 /// `wanted` is a target, a path, or `TARGET.PATH`. With `--resource`, it is a path that starts at that resource.
 pub fn explain(stacks: &IndexMap<Text, Evaluation>, wanted: &str, flags: &Flags) -> Result<Listing, String> {
     let all = all_stacks(stacks);
-    let (stack, keys) = find(stacks, &all, wanted, flags.resource.as_deref())?;
+    let (stack, keys) = find(stacks, &all, wanted, flags.value(Flag::Resource))?;
     let path = dotted(&keys);
     let is_wanted = |found: &str| {
         // An entry that is dropped has only its condition to explain, whichever part of it is wanted.
@@ -34,7 +34,7 @@ pub fn explain(stacks: &IndexMap<Text, Evaluation>, wanted: &str, flags: &Flags)
         stack.origins.iter().flatten().filter(|(found, _)| is_wanted(found)).collect();
     if explained.is_empty() {
         check_exists(stack, &keys).map_err(|problem| format!("--explain: {problem}"))?;
-        let line = Line::default().with(Style::Plain, format!("{path} holds no expression: it is as it is written."));
+        let line = Line::of(Style::Plain, format!("{path} holds no expression: it is as it is written."));
         return Ok(Listing { lines: vec![line], data: json!({}) });
     }
     let printer = Printer { naming: Naming::of(&all), stack, audience: flags.audience() };
@@ -84,14 +84,15 @@ impl Printer<'_> {
         for (path, explanation) in explained {
             let place = self.naming.place(path, self.stack);
             if place.owner != last_owner {
-                lines.push(Line::default().with(Style::Bold, &place.owner));
+                lines.push(Line::of(Style::Strong, &place.owner));
                 last_owner = place.owner;
             }
-            lines.push(Line::indented(2).with(Style::Bold, place.inner_path).followed_by(outcome(&explanation.value)));
+            lines
+                .push(Line::indented(2).with(Style::Strong, place.inner_path).followed_by(outcome(&explanation.value)));
             if matches!(explanation.value, Explained::Unknown | Explained::Secret | Explained::Condition)
                 && let Some(report) = self.stack.unresolved.iter().find(|report| is_under(&report.path(), path))
             {
-                lines.push(Line::indented(4).with(Style::Yellow, report.reason(self.audience)));
+                lines.push(Line::indented(4).with(Style::Caution, report.reason(self.audience)));
             }
             self.add_tree(&explanation.origins, "    ", &mut lines);
         }
@@ -101,7 +102,7 @@ impl Printer<'_> {
     fn add_tree(&self, origins: &[Origin], margin: &str, lines: &mut Vec<Line>) {
         for (index, origin) in origins.iter().enumerate() {
             let (branch, trunk) = if index + 1 == origins.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
-            let line = Line::default().with(Style::Dim, format!("{margin}{branch}"));
+            let line = Line::of(Style::Aside, format!("{margin}{branch}"));
             lines.push(line.with(Style::Plain, self.naming.origin(origin, self.stack)).followed_by(finding(origin)));
             self.add_tree(&origin.from, &format!("{margin}{trunk}"), lines);
         }
@@ -109,21 +110,21 @@ impl Printer<'_> {
 }
 
 fn equals(value: &Value) -> Line {
-    let mut shown = values::inline(Some(value), Style::Green);
+    let mut shown = values::inline(Some(value), Style::New);
     if shown.width() > LONGEST_VALUE {
-        shown = shown.start(LONGEST_VALUE).with(Style::Dim, "…");
+        shown = shown.start(LONGEST_VALUE).with(Style::Aside, "…");
     }
-    Line::default().with(Style::Dim, " = ").followed_by(shown)
+    Line::of(Style::Aside, " = ").followed_by(shown)
 }
 
 fn outcome(explained: &Explained) -> Line {
     match explained {
         Explained::Value(value) => equals(value),
-        Explained::NoValue => Line::default().with(Style::Dim, " is left out, as AWS::NoValue"),
-        Explained::Secret => Line::default().with(Style::Yellow, " is a secret"),
-        Explained::Unknown => Line::default().with(Style::Yellow, " is not known"),
+        Explained::NoValue => Line::of(Style::Aside, " is left out, as AWS::NoValue"),
+        Explained::Secret => Line::of(Style::Caution, " is a secret"),
+        Explained::Unknown => Line::of(Style::Caution, " is not known"),
         Explained::Condition => Line::default(),
-        Explained::Dropped => Line::default().with(Style::Yellow, " is false, so it is left out"),
+        Explained::Dropped => Line::of(Style::Caution, " is false, so it is left out"),
     }
 }
 
@@ -131,8 +132,8 @@ fn outcome(explained: &Explained) -> Line {
 fn finding(origin: &Origin) -> Line {
     let line = match &origin.value {
         Some(value) => equals(value),
-        None if origin.source == OriginSource::Unknown => Line::default().with(Style::Yellow, " is not known"),
-        None => Line::default().with(Style::Yellow, " is a secret"),
+        None if origin.source == OriginSource::Unknown => Line::of(Style::Caution, " is not known"),
+        None => Line::of(Style::Caution, " is a secret"),
     };
     let source = match origin.source {
         OriginSource::Template | OriginSource::Unknown => return line,
@@ -143,5 +144,5 @@ fn finding(origin: &Origin) -> Line {
         OriginSource::Read => "read from AWS",
         OriginSource::Predicted => "predicted",
     };
-    line.with(Style::Dim, format!("  ({source})"))
+    line.with(Style::Aside, format!("  ({source})"))
 }

@@ -174,14 +174,13 @@ fn uses_in<'a>(stack: &'a Evaluation, subject: &Subject, naming: &Naming<'_>) ->
 
 fn lines_of(subject: &Subject, uses: &[Use<'_>], stack_count: usize) -> Vec<Line> {
     let places = if uses.is_empty() { "nothing".to_owned() } else { counted(uses.len(), "place") };
-    let heading =
-        Line::default().with(Style::Bold, &subject.title).with(Style::Plain, format!(" flows into {places}")).with(
-            Style::Dim,
-            format!(
-                " (in the {} evaluated)",
-                if stack_count == 1 { "stack".to_owned() } else { counted(stack_count, "stack") }
-            ),
-        );
+    let heading = Line::of(Style::Strong, &subject.title).with(Style::Plain, format!(" flows into {places}")).with(
+        Style::Aside,
+        format!(
+            " (in the {} evaluated)",
+            if stack_count == 1 { "stack".to_owned() } else { counted(stack_count, "stack") }
+        ),
+    );
     let widths = uses.iter().map(|Use { columns: [owner, _], .. }| owner.chars().count());
     let width = widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or(0);
 
@@ -189,7 +188,7 @@ fn lines_of(subject: &Subject, uses: &[Use<'_>], stack_count: usize) -> Vec<Line
     for Use { columns: [owner, inner_path], notes, .. } in uses {
         let mut line = Line::indented(2).with(Style::Plain, format!("{owner:width$}  {inner_path}"));
         if !notes.is_empty() {
-            line = line.with(Style::Dim, format!("  ({})", notes.join("; ")));
+            line = line.with(Style::Aside, format!("  ({})", notes.join("; ")));
         }
         lines.push(line);
     }

@@ -30,11 +30,11 @@ pub fn visible(text: &str) -> String {
 }
 
 pub fn removed(line: Line) -> Line {
-    Line::default().with(Style::Red, "- ").followed_by(line)
+    Line::of(Style::Old, "- ").followed_by(line)
 }
 
 pub fn added(line: Line) -> Line {
-    Line::default().with(Style::Green, "+ ").followed_by(line)
+    Line::of(Style::New, "+ ").followed_by(line)
 }
 
 fn edits(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
@@ -47,7 +47,7 @@ pub fn differing_parts(before: &str, after: &str) -> Vec<Line> {
     let mut lines = Vec::new();
     for (index, hunk) in similar::group_diff_ops(edits(&old, &new), CONTEXT_LINES).into_iter().enumerate() {
         if index > 0 {
-            lines.push(Line::default().with(Style::Dim, "  …"));
+            lines.push(Line::of(Style::Aside, "  …"));
         }
         for edit in hunk {
             let old_lines = old.get(edit.old_range()).unwrap_or_default();
@@ -57,8 +57,8 @@ pub fn differing_parts(before: &str, after: &str) -> Vec<Line> {
             } else if old_lines.len() == new_lines.len() {
                 lines.extend(old_lines.iter().zip(new_lines).flat_map(|(old, new)| edited_line(old, new)));
             } else {
-                lines.extend(old_lines.iter().map(|line| removed(Line::default().with(Style::Red, visible(line)))));
-                lines.extend(new_lines.iter().map(|line| added(Line::default().with(Style::Green, visible(line)))));
+                lines.extend(old_lines.iter().map(|line| removed(Line::of(Style::Old, visible(line)))));
+                lines.extend(new_lines.iter().map(|line| added(Line::of(Style::New, visible(line)))));
             }
         }
     }
@@ -68,7 +68,7 @@ pub fn differing_parts(before: &str, after: &str) -> Vec<Line> {
 fn context_line(line: &str) -> Line {
     let start: String = line.chars().take(LONGEST_WHOLE_LINE).collect();
     let cut = if start.len() < line.len() { "…" } else { "" };
-    Line::indented(2).with(Style::Dim, visible(&start) + cut)
+    Line::indented(2).with(Style::Aside, visible(&start) + cut)
 }
 
 fn tokens(line: &str) -> Vec<&str> {
@@ -92,8 +92,8 @@ fn edited_line(before: &str, after: &str) -> Vec<Line> {
     let context = if is_long { CONTEXT_TOKENS } else { LONGEST_WHOLE_LINE };
     let mut lines = Vec::new();
     for hunk in similar::group_diff_ops(edits(&old, &new), context) {
-        lines.push(removed(side_of(&hunk, &old, DiffOp::old_range, Style::Red)));
-        lines.push(added(side_of(&hunk, &new, DiffOp::new_range, Style::Green)));
+        lines.push(removed(side_of(&hunk, &old, DiffOp::old_range, Style::Old)));
+        lines.push(added(side_of(&hunk, &new, DiffOp::new_range, Style::New)));
     }
     lines
 }
@@ -112,8 +112,8 @@ fn side_of(hunk: &[DiffOp], tokens: &[&str], range_of: fn(&DiffOp) -> Range<usiz
 /// What stands for the tokens on one side of a hunk. A few, such as `arn:aws:`, are not worth leaving out.
 fn left_out(tokens: &[&str]) -> Line {
     if tokens.len() > CONTEXT_TOKENS {
-        Line::default().with(Style::Dim, "…")
+        Line::of(Style::Aside, "…")
     } else {
-        Line::default().with(Style::Plain, visible(&tokens.concat()))
+        Line::of(Style::Plain, visible(&tokens.concat()))
     }
 }

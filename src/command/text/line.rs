@@ -1,22 +1,35 @@
-//! Styled text. The front end picks the colours, and takes out what a terminal would obey.
+//! A line of spans. A span says what its text means, and `Stream` picks the colour.
 
-use serde::Serialize;
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     Plain,
-    Bold,
-    Dim,
-    Red,
-    Green,
-    Yellow,
+    /// A name or a heading.
+    Strong,
+    /// A detail that the reader can skip.
+    Aside,
+    /// A value that goes away.
+    Old,
+    /// A value that comes, or that an expression gives.
+    New,
+    /// A failure or a loss.
+    Danger,
+    /// A warning, or something unknown.
+    Caution,
+    Good,
 }
 
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default)]
 pub struct Line(Vec<(Style, String)>);
 
 impl Line {
+    pub fn of(style: Style, text: impl Into<String>) -> Self {
+        Self::default().with(style, text)
+    }
+
+    pub fn spans(&self) -> &[(Style, String)] {
+        &self.0
+    }
+
     pub fn indented(columns: usize) -> Self {
         Self::default().with(Style::Plain, " ".repeat(columns))
     }
@@ -50,7 +63,7 @@ impl Line {
         start
     }
 
-    /// It counts characters, so a wide one only spoils the alignment of its own line.
+    /// Counts characters and not columns: a wide character spoils only the alignment of its own line.
     pub fn width(&self) -> usize {
         self.0.iter().map(|(_, text)| text.chars().count()).sum()
     }

@@ -2,9 +2,11 @@
 
 pub mod excerpt;
 mod line;
+mod stream;
 pub mod values;
 
 pub use line::{Line, Style};
+pub use stream::{Stream, printable};
 
 /// Such as `1 output` or `2 outputs`.
 pub fn counted(count: usize, noun: &str) -> String {

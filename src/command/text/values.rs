@@ -43,7 +43,7 @@ fn text_or_quoted(text: &str) -> String {
 /// Inside a list or an object, a comma would pass for the end of the member.
 fn member_inline(value: &Value, style: Style) -> Line {
     match value.as_text() {
-        Some(text) if text.contains([',', ']', '}']) => Line::default().with(style, value.to_string()),
+        Some(text) if text.contains([',', ']', '}']) => Line::of(style, value.to_string()),
         _ => inline(Some(value), style),
     }
 }
@@ -52,19 +52,19 @@ fn member_inline(value: &Value, style: Style) -> Line {
 pub fn inline(value: Option<&Value>, style: Style) -> Line {
     let line = Line::default();
     let Some(value) = value else {
-        return line.with(Style::Dim, "(none)");
+        return line.with(Style::Aside, "(none)");
     };
     // A value that is one unknown part reads better as what it waits for.
     if let Some(text) = text_of(value).filter(|text| unknown_code(value).is_some() && !is_one_part(text)) {
         return line.with(
-            Style::Yellow,
+            Style::Caution,
             if text.contains(char::is_control) { text_or_quoted(text) } else { text.to_string() },
         );
     }
     match (unknown_code(value).map(Text::as_str), value) {
-        (Some("KNOWN_AFTER_DEPLOYMENT"), _) => line.with(Style::Yellow, "(known after deployment)"),
-        (Some("SECRET" | "NO_ECHO"), _) => line.with(Style::Yellow, "(secret)"),
-        (Some(code), _) => line.with(Style::Yellow, format!("(unknown: {code})")),
+        (Some("KNOWN_AFTER_DEPLOYMENT"), _) => line.with(Style::Caution, "(known after deployment)"),
+        (Some("SECRET" | "NO_ECHO"), _) => line.with(Style::Caution, "(secret)"),
+        (Some(code), _) => line.with(Style::Caution, format!("(unknown: {code})")),
         (None, Value::String(text)) => line.with(style, text_or_quoted(text)),
         (None, Value::List(_)) => members_inline(value, ["[", "]"], style),
         (None, Value::Object(_)) => members_inline(value, ["{", "}"], style),
@@ -77,7 +77,7 @@ fn is_one_part(text: &str) -> bool {
 }
 
 fn members_inline(container: &Value, [open, close]: [&str; 2], style: Style) -> Line {
-    let mut line = Line::default().with(style, open);
+    let mut line = Line::of(style, open);
     for (index, (key, member)) in members(container).into_iter().enumerate() {
         if index > 0 {
             line = line.with(style, ", ");
@@ -95,7 +95,7 @@ pub fn block(value: &Value, style: Style) -> Vec<Line> {
     if let Some(text) = text_of(value)
         && text.contains('\n')
     {
-        return text.lines().map(|line| Line::default().with(style, super::excerpt::visible(line))).collect();
+        return text.lines().map(|line| Line::of(style, super::excerpt::visible(line))).collect();
     }
     let one_line = inline(Some(value), style);
     if one_line.width() <= WIDEST_CONTAINER || !value.is_container() || unknown_code(value).is_some() {
@@ -104,7 +104,7 @@ pub fn block(value: &Value, style: Style) -> Vec<Line> {
     let mut lines = Vec::new();
     for (key, member) in members(value) {
         let mut inner = block(member, style).into_iter();
-        let lead = Line::default().with(style, key.map_or_else(|| "•".to_owned(), |key| text_or_quoted(key) + ":"));
+        let lead = Line::of(style, key.map_or_else(|| "•".to_owned(), |key| text_or_quoted(key) + ":"));
         let starts_beside = key.is_none() || (inner.len() == 1 && !is_spread(member));
         match inner.next() {
             Some(first) if starts_beside => lines.push(lead.with(style, " ").followed_by(first)),

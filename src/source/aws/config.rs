@@ -4,8 +4,8 @@
 use std::{sync::Arc, time::Duration};
 
 use aws_config::{
-    BehaviorVersion, ConfigLoader, Region, SdkConfig, retry::RetryConfig,
-    stalled_stream_protection::StalledStreamProtectionConfig, timeout::TimeoutConfig,
+    BehaviorVersion, Region, SdkConfig, retry::RetryConfig, stalled_stream_protection::StalledStreamProtectionConfig,
+    timeout::TimeoutConfig,
 };
 use aws_types::os_shim_internal::Env;
 
@@ -29,11 +29,6 @@ pub struct Settings {
     pub connections: Connections,
 }
 
-/// A loader whose own requests, for a region or credentials, reach a container's or an instance's service directly.
-pub(super) fn loader(connections: &Connections) -> ConfigLoader {
-    aws_config::defaults(BehaviorVersion::v2026_12_14()).http_client(connections.proxying_only_tls())
-}
-
 impl Settings {
     /// The configuration for `region`, or for the default one. It has no credentials and makes no retries, since
     /// the SDK's clients must share both with the calls to EC2 and SSM.
@@ -43,7 +38,9 @@ impl Settings {
         region: Option<&Text>,
         clock: &Clock,
     ) -> Result<SdkConfig, Failure> {
-        let mut loader = loader(&self.connections)
+        // The loader may ask the instance's metadata service for the region, and that request must not use a proxy.
+        let mut loader = aws_config::defaults(BehaviorVersion::v2026_12_14())
+            .http_client(self.connections.proxying_only_tls())
             .env(Env::from(variables.clone()))
             .no_credentials()
             .retry_config(RetryConfig::disabled())

@@ -18,7 +18,7 @@ mod xml;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use aws_config::SdkConfig;
-pub use caller::{Caller, Keys, ProcessCaller, Variables};
+pub use caller::{Caller, Keys, Variables};
 pub use config::Settings;
 use foldhash::HashMap;
 pub use http::Connections;

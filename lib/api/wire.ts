@@ -1,0 +1,10 @@
+// Generated from `src/command` by `UPDATE=1 cargo test --test wire`. Do not edit.
+export type Stream = { isTerminal: boolean, hasColour: boolean, };
+export type Streams = { stdout: Stream, stderr: Stream, };
+export type Plan = { call: 'evaluate' | 'diff' | 'target', options: Record<string, unknown>, template: string | null, snapshot: string | null, parametersFiles: Array<string>, record: string | null, hasTarget: boolean, revealsToChild: boolean, };
+export type Constructs = { paths: Array<string | null>, nested: { [key in string]: Constructs }, };
+export type Circumstances = { calls: number, timeMs: number, contextWarning: string | null, constructs: { [key in string]: Constructs }, ownVariables: Array<string>, };
+export type Fault = { message: string, isInvalidTemplate: boolean, option?: [string, string], pattern?: string, };
+export type Data = { "kind": "result", isYaml: boolean, hasStats: boolean, } | { "kind": "part", isYaml: boolean, value: unknown, };
+export type Child = { words: Array<string>, variables: Array<[string, string]>, };
+export type Output = { stdout: string, data: Data | null, stderr: string, status: number, child: Child | null, };
