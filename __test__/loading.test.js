@@ -78,7 +78,7 @@ test('a call that may read AWS loads the code for credentials', () => {
 });
 
 test.each([
-  ['--help', ['--help'], ['command']],
+  ['--help', ['--help'], ['addon', 'command']],
   ['a template', ['--template', topic], ['addon', 'command']],
   ['a snapshot', ['--template', TEMPLATE, '--snapshot', SNAPSHOT], ['addon', 'command']],
   ['YAML output', ['--template', topic, '--format', 'yaml'], ['addon', 'command', 'yaml']],

@@ -4,6 +4,10 @@ const { once } = require('node:events');
 const { join } = require('node:path');
 const { text } = require('node:stream/consumers');
 
+// Jest sets the first in its workers, and a CI service the second. Both take part in Node's detection of colour.
+delete process.env.FORCE_COLOR;
+delete process.env.CI;
+
 const BIN = join(__dirname, '../../bin/cfn-evaluate.js');
 /** For what needs a POSIX shell, signals, links or file modes. */
 const posixTest = process.platform === 'win32' ? test.skip : test;

@@ -28,6 +28,14 @@ test('NO_COLOR leaves progress, and takes the colour out', async () => {
   expect(stderr.replaceAll(CLEAR_LINE, '')).not.toContain('\x1b');
 });
 
+test("colour follows Node's own variables", async () => {
+  expect((await inTerminal(['app'], { NODE_DISABLE_COLORS: '1' })).stderr).not.toContain(YELLOW);
+  expect((await inTerminal(['app'], { FORCE_COLOR: '0' })).stderr).not.toContain(YELLOW);
+  const forced = await command(['app'], { env: { FORCE_COLOR: '1', NO_COLOR: undefined } });
+  expect(forced.stderr).toContain(YELLOW);
+  expect(forced.stdout).not.toContain('\x1b');
+});
+
 test.each([
   ['a pipe', () => command(['app'])],
   ['a dumb terminal', () => inTerminal(['app'], { TERM: 'dumb' })],

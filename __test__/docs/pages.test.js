@@ -62,9 +62,10 @@ describe("the API's page", () => {
   });
 });
 
-test("the command's page and its help have every flag", () => {
-  const flags = captured(read('lib/cli/arguments.ts'), /^ {2}'?([\w-]+)'?: \{ type:/gm).map((name) => `--${name}`);
-  expect(flags).toContain('--fail-on');
+test("the command's page has every flag", () => {
+  const flags = captured(read('src/command/arguments/table.rs'), /^ {4}\w+: "([\w-]+)", [A-Z]/gm).map(
+    (name) => `--${name}`,
+  );
+  expect(flags).toEqual(expect.arrayContaining(['--diff', '--fail-on', '--version']));
   expect(notNamedIn('docs/command.md', flags)).toEqual([]);
-  expect([...new Set(captured(read('lib/cli/help.ts'), /(--[a-z-]+)/g))].sort()).toEqual(flags.sort());
 });

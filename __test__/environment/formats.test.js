@@ -2,7 +2,8 @@
 const { execFileSync } = require('node:child_process');
 const { parseEnv } = require('node:util');
 const dotenv = require('dotenv');
-const { asDotenv } = require('../../dist/cli/dotenv');
+const { Command } = require('../../dist/api/command');
+const { evaluateEnvironment } = require('../../dist/app/evaluate-environment');
 const { commandOn, failure, posixTest, success } = require('../cli/command');
 const { withScratch } = require('../support/scratch');
 const { DEFAULTS, withFunction } = require('./support');
@@ -41,22 +42,32 @@ test("the dotenv package and Node's --env-file read dotenv back", async () => {
   expect(JSON.parse(read)).toEqual(VARIABLES);
 });
 
-test('every short text of awkward characters reads back as dotenv, beside any other, or is refused', () => {
+/** What follows `A=` in the command's dotenv, or nothing if it refuses `text`. A process for each text is too slow. */
+async function spelledInDotenv(text) {
+  const pipe = { isTerminal: false, hasColour: false };
+  const run = new Command(['app', '--env', 'Fn', '--format', 'dotenv'], { stdout: pipe, stderr: pipe }, '');
+  const EnvironmentVariables = [{ Name: 'A', Value: text }];
+  const Fn = { Type: 'AWS::CodeBuild::Project', Properties: { Environment: { EnvironmentVariables } } };
+  await evaluateEnvironment({ template: { Resources: { Fn } }, target: 'Fn' }, { handle: run.handle, onPrepared() {} });
+  return run.finish({ calls: 0, timeMs: 0, constructs: {}, ownVariables: [] }).stdout.slice('A='.length);
+}
+
+test('every short text of awkward characters reads back as dotenv, beside any other, or is refused', async () => {
   const characters = [...'\'"`\\n\n# =\u2028'];
   const longer = (texts) => texts.flatMap((text) => characters.map((character) => text + character));
   const pairs = longer(characters);
   const triples = longer(pairs);
-  const carried = [...characters, ...pairs, ...triples, ...longer(triples)].filter((text) => {
-    try {
-      return asDotenv({ A: text });
-    } catch {
-      return false;
-    }
-  });
+  const spellings = new Map();
+  for (const text of [...characters, ...pairs, ...triples, ...longer(triples)]) {
+    spellings.set(text, await spelledInDotenv(text));
+  }
+  const carried = [...spellings.keys()].filter((text) => spellings.get(text) !== '');
   expect(carried.length).toBeGreaterThan(9000);
   const misread = carried.filter((text, index) => {
     const variables = { A: text, B: carried[(index * 7919) % carried.length], C: text };
-    const file = asDotenv(variables);
+    const file = Object.entries(variables)
+      .map(([name, value]) => `${name}=${spellings.get(value)}`)
+      .join('');
     return [dotenv.parse(file), parseEnv(file)].some((read) => JSON.stringify(read) !== JSON.stringify(variables));
   });
   expect(misread.slice(0, 10)).toEqual([]);

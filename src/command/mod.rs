@@ -20,7 +20,7 @@ mod variables;
 use indexmap::IndexMap;
 
 pub use self::{
-    arguments::Mode,
+    arguments::{FLAGS, Mode},
     errors::Fault,
     output::{Child, Circumstances, Constructs, Data, Output, Streams},
     plan::Plan,
