@@ -127,11 +127,6 @@ impl<K: Key, V: Clone> Graph<K, V> {
         }
     }
 
-    /// Whether a snapshot will be made from the reads.
-    pub fn keeps_reads(&self) -> bool {
-        self.keeps_reads
-    }
-
     /// Has a query started together with whatever else blocks this attempt. If nothing does, it is not asked.
     pub fn want(&mut self, source: SourceId, query: Query) {
         let _may_be_blocked = self.fact(source, query);
@@ -237,7 +232,7 @@ impl<K: Key, V: Clone> Graph<K, V> {
         self.frame = Frame::default();
     }
 
-    /// Ends the attempt at a task. One that is blocked becomes ready again when it is worth another attempt.
+    /// Ends the attempt at a task. A blocked task becomes ready again when something that it waits for has come.
     pub fn end_task<T>(&mut self, task: TaskId, step: Step<T>) -> Option<(T, Trail)> {
         let frame = std::mem::take(&mut self.frame);
         match step {
