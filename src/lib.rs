@@ -59,6 +59,8 @@ mod target;
 mod template;
 #[allow(missing_docs, reason = "only `internals` exports any of it")]
 mod toolkit;
+#[allow(missing_docs, reason = "only `internals` exports any of it")]
+mod wire;
 
 pub use diff::{
     Action, Change, Fate, Incomplete, IncompleteCode, Loss, OutputDiff, Problem, ProblemCode, ResourceDiff,
@@ -82,7 +84,10 @@ pub use template::{Text, Value};
 /// What the project's own tests, fuzz targets and scripts reach past the facade. It may change in any release.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::stack::GivenTemplate;
+    pub use crate::{
+        stack::GivenTemplate,
+        wire::{Cause, Response, Thrown},
+    };
 
     pub mod command {
         pub use crate::command::*;

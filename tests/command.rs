@@ -104,7 +104,7 @@ fn flags_become_the_options_of_the_library() {
 #[test]
 fn each_mode_has_a_short_page_and_each_flag_is_on_a_page() {
     let general = without_call("-h").stdout;
-    let pages = ["--diff", "--get A", "--env A", "--explain A", "--uses A"]
+    let pages = ["--diff", "--get", "--env A", "--explain", "--uses"]
         .map(|mode| without_call(&format!("{mode} --help")).stdout);
     assert!(pages.iter().all(|page| page.lines().count() <= 20));
     assert!(pages[0].contains("--fail-on LIST") && !pages[0].contains("--select") && !general.contains("--fail-on"));
@@ -115,6 +115,7 @@ fn each_mode_has_a_short_page_and_each_flag_is_on_a_page() {
         let words = example.trim().strip_prefix("cfn-evaluate ").unwrap();
         assert!(words.starts_with("--cdk") || start(words, Streams::default()).is_ok(), "{example}");
     }
+    assert_eq!(without_call("--help --env").stdout, pages[2]);
     assert_eq!(without_call("--version").stdout, "1.2.3\n");
 }
 

@@ -40,7 +40,8 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ),
     ("command", &[FACADE, "compare", "diff", "driver", "report", "resource_types", "target"]),
     // It encodes reports, and hands the toolkit's template to a stack unparsed.
-    ("node", &[FACADE, "command", "driver", "report", "source", "stack", "toolkit"]),
+    ("node", &[FACADE, "command", "driver", "report", "source", "stack", "toolkit", "wire"]),
+    ("wire", &["source"]),
 ];
 
 /// The layers of `src/stack`, from the lowest up.

@@ -10,7 +10,7 @@ const run = (args, env) => command(args, { cwd: folder, env: { AWS_MAX_ATTEMPTS:
 beforeAll(() => {
   write('broken.json', '{\n  "Resources": {,\n}');
   write('nameless.json', { format: 'cfn-evaluate-snapshot', version: 1, environments: {} });
-  write('empty.out/manifest.json', { version: '44.0.0', artifacts: {} });
+  write('manifest.json', { version: '44.0.0', artifacts: {} });
   write('notes.txt', 'To do');
   write('good.json', orders.template);
 });
@@ -46,7 +46,7 @@ test.each([
   [['other'], "Stack 'other' is not deployed; check its name, the region and the profile"],
   [['diff'], 'the region and the profile (did you mean --diff?)'],
   [['diff', '--template', 'good.json'], '(did you mean --diff?)'],
-  [['diff', '--app', 'empty.out'], "No stack matches 'diff'; the app has none (did you mean --diff?)"],
+  [['diff', '--app', '.'], "No stack matches 'diff'; the app has none (did you mean --diff?)"],
   [['app', '--profile', 'gone'], 'check --profile'],
 ])('%j', async (args, message) => {
   expect(await run(args)).toEqual(failure(message));

@@ -49,7 +49,7 @@ async function spelledInDotenv(text) {
   const EnvironmentVariables = [{ Name: 'A', Value: text }];
   const Fn = { Type: 'AWS::CodeBuild::Project', Properties: { Environment: { EnvironmentVariables } } };
   await evaluateEnvironment({ template: { Resources: { Fn } }, target: 'Fn' }, { handle: run.handle, onPrepared() {} });
-  return run.finish({ calls: 0, timeMs: 0, constructs: {}, ownVariables: [] }).stdout.slice('A='.length);
+  return run.finish({ calls: 0, timeMs: 0, constructs: [], ownVariables: [] }).stdout.slice('A='.length);
 }
 
 test('every short text of awkward characters reads back as dotenv, beside any other, or is refused', async () => {
@@ -57,10 +57,8 @@ test('every short text of awkward characters reads back as dotenv, beside any ot
   const longer = (texts) => texts.flatMap((text) => characters.map((character) => text + character));
   const pairs = longer(characters);
   const triples = longer(pairs);
-  const spellings = new Map();
-  for (const text of [...characters, ...pairs, ...triples, ...longer(triples)]) {
-    spellings.set(text, await spelledInDotenv(text));
-  }
+  const texts = [...characters, ...pairs, ...triples, ...longer(triples)];
+  const spellings = new Map(await Promise.all(texts.map(async (text) => [text, await spelledInDotenv(text)])));
   const carried = [...spellings.keys()].filter((text) => spellings.get(text) !== '');
   expect(carried.length).toBeGreaterThan(9000);
   const misread = carried.filter((text, index) => {

@@ -3,9 +3,9 @@ import { decode } from '../binding/decode';
 import { wellFormed } from '../binding/host';
 import { type Command as NativeCommand, native } from '../binding/native';
 import { InvalidTemplateError } from '../errors';
+import type { Child, Circumstances, Fault, Output, Plan, Streams } from '../types/wire';
 import { faultOf } from './invalid-option';
 import type { Prepared } from './request';
-import type { Child, Circumstances, Fault, Output, Plan, Streams } from './wire';
 
 /** What the command adds to a call of the library. */
 export interface CommandCall {
@@ -23,7 +23,7 @@ function wellFormedJson(value: unknown): string {
 
 export class Command {
   readonly handle: NativeCommand;
-  /** It is `null` if the words need no call, as `--help` does not. */
+  /** There is no plan for `--help`, `--version` or a mistake in the words. */
   readonly plan: Plan | null;
 
   constructor(words: string[], streams: Streams, version: string) {

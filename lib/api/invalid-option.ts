@@ -1,6 +1,6 @@
 // Errors about one option. Each keeps its facts, from which the command words the error in its own terms.
 import { InvalidOptionsError } from '../errors';
-import type { Fault } from './wire';
+import type { Fault } from '../types/wire';
 
 const faults = new WeakMap<object, Partial<Fault>>();
 

@@ -10,6 +10,7 @@ import type { StackDiff } from '../types/diff';
 import type { EvaluateEnvironmentResult } from '../types/environment';
 import type { CommonOptions } from '../types/options';
 import type { Snapshot, StackEvaluation, Stats } from '../types/results';
+import type { Response } from '../types/wire';
 import type { CommandCall } from './command';
 import { type Call, encodeRequest, type Prepared } from './request';
 import { diffWithStats, evaluationWithStats, statsSince } from './results';
@@ -17,12 +18,6 @@ import { nativeLookups } from './shared-lookups';
 
 /** This much text takes a few milliseconds to copy or to parse. */
 const CHARACTERS_PER_TURN = 1 << 20;
-
-interface Response {
-  stackIds: string[];
-  snapshot: Snapshot | null;
-  calls: Stats['calls'];
-}
 
 export interface Outcome<Stack> {
   /** The selected stacks, by id. The id is empty if the call is not about an app, or is for an environment. */

@@ -16,7 +16,7 @@ export function directoryOf(assembly: unknown): string | undefined {
   return typeof directory === 'string' && directory !== '' ? directory : undefined;
 }
 
-/** What has no directory yet, by a method that it has. */
+/** Objects that are passed by mistake in place of an assembly, each recognised by a method. */
 const UNFINISHED_ASSEMBLIES = [
   { method: 'produce', problem: 'is a cloud assembly source', remedy: 'pass what `await toolkit.synth(source)` gives' },
   { method: 'synth', problem: 'is an app or a stage', remedy: 'pass what its `synth()` gives' },
@@ -59,7 +59,7 @@ export class AssemblyReader {
     return parseJson(path, await this.text(path));
   }
 
-  /** Runs `read`, and says of any failure that it is the assembly's. */
+  /** Runs `read`, and reports any failure as an unreadable cloud assembly. */
   async blamingAssembly<T>(read: () => Promise<T>): Promise<T> {
     try {
       return await read();

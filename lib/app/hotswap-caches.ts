@@ -8,7 +8,7 @@ const FOLDER = '.hotswap-cache';
 /** `STACK.ACCOUNT_REGION.json`, or `STACK.json` from an older CDK. */
 const FILE_NAME = /^([^.]+)(?:\.([^.]+))?\.json$/;
 
-/** A cache only adds a warning, so one that cannot be read is passed over. */
+/** A cache only adds a warning, so an unreadable cache is skipped. */
 export async function withHotswapCaches(app: PreparedApp, requests: StackRequest[]): Promise<StackRequest[]> {
   const caches = new Map<string, [environment: string, text: string][]>();
   for (const directory of new Set(app.selected.map((stack) => stack.directory))) {

@@ -34,7 +34,7 @@ function shareOf<T>(
   for (const [key, value] of Object.entries(values ?? {})) {
     const { stackId, name = key } = QUALIFIED_KEY.exec(key)?.groups ?? {};
     if (stackId === undefined) {
-      // A name that no stack has goes to all of them, and the engine says what is wrong with it.
+      // A name that no stack declares goes to every stack, so that the engine warns of the name.
       if (takes(stack, name) || !selected.some((other) => takes(other, name))) bare.push([name, value]);
       continue;
     }

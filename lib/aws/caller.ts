@@ -26,7 +26,7 @@ export class Caller {
   /** All that the addon needs to know of the environment and of the files, as variables. */
   async addonVariables(): Promise<Record<string, string | undefined>> {
     const sections = await readSections(this.variables);
-    // This comes before the lack of a region, which may only follow from it.
+    // A missing profile is reported first, since it may be why there is no region.
     this.checkProfileExists(sections);
     return {
       ...withProfileSettings(this.variables, sections, this.profile),

@@ -62,7 +62,7 @@ export async function sendSdkRequest(
     const response = decode<Response<string>>(answer);
     return { response: { ...response, body: Readable.from([Buffer.from(response.body)]) } };
   } catch (error) {
-    // The SDK retries an error that has this mark.
+    // The SDK retries an error that has `$retryable`.
     throw Object.assign((error as Error).cause ?? (error as Error), { $retryable: {} });
   }
 }

@@ -1,6 +1,6 @@
 /** Rejects as soon as `signal` aborts, without waiting for the addon to stop. */
 export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined, cancel: () => void): Promise<T> {
-  // `cancel` is held to the end even with no signal: collecting what it calls would stop the work.
+  // `cancel` keeps the native `Canceller` alive. If that were garbage-collected, the work would stop.
   if (!signal) return work.finally(cancel);
   return new Promise((resolve, reject) => {
     const abort = (): void => {

@@ -10,29 +10,14 @@ import {
   LimitExceededError,
   StackNotFoundError,
 } from '../errors';
+import type { Cause, Thrown } from '../types/wire';
 import { recall } from './thrown';
 
-interface NativeCause {
-  name: string;
-  message: string;
-  thrown: number | null;
-}
-
-/** An error as the addon describes it. Errors that it made itself would fail `instanceof` in Jest. */
-interface NativeError {
-  code: ErrorCode | 'UNRESOLVED';
-  message: string;
-  line?: number | null;
-  column?: number | null;
-  functionName?: string | null;
-  cause?: NativeCause | null;
-}
-
-function causeOf(cause: NativeCause): { cause: unknown } {
+function causeOf(cause: Cause): { cause: unknown } {
   return recall(cause.thrown) ?? { cause: Object.assign(new Error(cause.message), { name: cause.name }) };
 }
 
-function buildError({ code, message, line, column, functionName, cause }: NativeError): Error {
+function buildError({ code, message, line, column, functionName, cause }: Thrown): Error {
   const options = cause ? causeOf(cause) : undefined;
   switch (code) {
     case 'UNRESOLVED':
@@ -49,13 +34,13 @@ function buildError({ code, message, line, column, functionName, cause }: Native
     case 'AWS_ERROR':
       return new AwsError(message, options);
     default:
-      return new CfnEvaluateError(code, message);
+      return new CfnEvaluateError(code as ErrorCode, message);
   }
 }
 
 /** The value in the addon's answer. With `rethrows`, what an `sdk` threw is thrown as it is, not wrapped. */
 export function decode<T>(text: string, rethrows = false): T {
-  const { value, error } = JSON.parse(text) as { value: T; error?: NativeError };
+  const { value, error } = JSON.parse(text) as { value: T; error?: Thrown };
   if (!error) return value;
   if (rethrows && error.code !== 'UNRESOLVED' && error.cause) {
     const original = recall(error.cause.thrown);

@@ -12,7 +12,7 @@ function describePlatform(): string {
   return glibc ? `${name} (glibc ${glibc})` : `${name} (musl)`;
 }
 
-/** Node gives each module its file's name. A bundler's stand-in for `module` has none, or has the bundle's. */
+/** Node gives each module its file's name. In a bundle, `module.filename` is missing, or names the bundle. */
 function isBundled(): boolean {
   return !/binding[\\/]native\.js$/.test(module.filename ?? '');
 }

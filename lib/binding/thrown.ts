@@ -18,7 +18,7 @@ export function recall(id: number | null): { cause: unknown } | undefined {
   return id === null ? undefined : errors.get(id);
 }
 
-/** Runs a call of the addon. The errors are let go when no call is left that could name one. */
+/** Runs a call of the addon. The table of errors is cleared once no call is in flight. */
 export async function keepingErrors<T>(call: () => Promise<T>): Promise<T> {
   callsInFlight += 1;
   try {

@@ -2,15 +2,14 @@
 import type { Command, CommandCall } from '../api/command';
 import { diffTemplate } from '../api/diff-template';
 import { evaluateTemplate } from '../api/evaluate-template';
-import type { Constructs, Output, Plan } from '../api/wire';
 import { loadAppDiff, loadAppEvaluation } from '../app/entry';
 import type { EvaluateAppOptions } from '../app/evaluate-app';
 import { evaluateEnvironment } from '../app/evaluate-environment';
 import { missingContextWarning } from '../app/missing-context';
-import { mapValues } from '../objects';
 import type { EnvironmentTarget } from '../types/environment';
 import type { EvaluateTemplateOptions } from '../types/options';
 import type { Snapshot, StackEvaluation, Stats } from '../types/results';
+import type { Circumstances, Output, Plan } from '../types/wire';
 import { readText, STANDARD_INPUT } from './files';
 import { withMfaPrompt } from './mfa';
 import { readParametersFile } from './parameters-file';
@@ -45,23 +44,19 @@ function callLibrary({ call }: Plan, options: Options, command: CommandCall): Pr
   return (call === 'diff' ? loadAppDiff().diffApp : loadAppEvaluation().evaluateApp)(options, command);
 }
 
-function constructsOf({ unresolved, nestedStacks }: StackEvaluation): Constructs {
-  return {
-    paths: unresolved.map((report) => report.constructPath ?? null),
-    nested: mapValues(nestedStacks, constructsOf),
-  };
+function constructsOf(stacks: Record<string, StackEvaluation>, parentIds: string[] = []): Circumstances['constructs'] {
+  return Object.entries(stacks).flatMap(([id, { unresolved, nestedStacks }]): Circumstances['constructs'] => [
+    [[...parentIds, id], unresolved.map((report) => report.constructPath ?? null)],
+    ...constructsOf(nestedStacks, [...parentIds, id]),
+  ]);
 }
 
 /** Gives the command's output, and the library's result for the output to refer to. */
 export async function carryOut(command: Command, plan: Plan): Promise<[Output, object]> {
-  const checkRecord = (files: (string | null)[]): void => {
-    if (plan.record !== null)
-      checkRecordTarget(
-        plan.record,
-        files.filter((file) => file !== null),
-      );
+  const checkRecord = (files: string[]): void => {
+    if (plan.record !== null) checkRecordTarget(plan.record, files);
   };
-  checkRecord([plan.template, plan.snapshot, ...plan.parametersFiles]);
+  checkRecord([plan.template ?? [], plan.snapshot ?? [], plan.parametersFiles].flat());
   const options = await readOptions(plan);
 
   let contextWarning: string | null = null;
@@ -69,13 +64,10 @@ export async function carryOut(command: Command, plan: Plan): Promise<[Output, o
     checkRecord(files);
     if (missingContext.length > 0) contextWarning = missingContextWarning(missingContext);
   };
+  const hooks = { handle: command.handle, hasTarget: plan.hasTarget, onPrepared };
   const { snapshot, ...result } = await withProgress(async (onProgress) => {
     const call = (changes?: Partial<Options>): Promise<Result> =>
-      callLibrary(
-        plan,
-        { ...options, ...withMfaPrompt(onProgress), ...changes },
-        { handle: command.handle, hasTarget: plan.hasTarget, onPrepared },
-      );
+      callLibrary(plan, { ...options, ...withMfaPrompt(onProgress), ...changes }, hooks);
     if (!plan.revealsToChild) return call();
     // The snapshot must not hold the child's secrets, so it comes from a call of its own.
     const recorded = options.record ? await call() : undefined;
@@ -88,7 +80,7 @@ export async function carryOut(command: Command, plan: Plan): Promise<[Output, o
     calls: Object.values(result.stats.calls).reduce((sum, count) => sum + count, 0),
     timeMs: result.stats.timeMs,
     contextWarning,
-    constructs: mapValues(evaluations as Record<string, StackEvaluation>, constructsOf),
+    constructs: constructsOf(evaluations as Record<string, StackEvaluation>),
     ownVariables: Object.keys(process.env),
   });
   return [output, result];

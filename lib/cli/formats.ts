@@ -1,7 +1,7 @@
 // JSON and YAML. They are written from JavaScript's values, so that they match what a program gets from the library.
 import type * as Yaml from 'yaml';
-import type { Data } from '../api/wire';
 import { mapValues } from '../objects';
+import type { Data } from '../types/wire';
 import { escapeControls, unicodeEscape } from './terminal';
 
 /** The result for an app, which has `stacks`, or for a stack. */

@@ -1,6 +1,6 @@
 // The `cfn-evaluate` command's process. `src/command` decides what the words mean and what is printed.
 import type * as Rust from '../api/command';
-import type { Output } from '../api/wire';
+import type { Output } from '../types/wire';
 import type * as Call from './call';
 import { CDK_FLAG, runCdk } from './cdk';
 import { encodeData } from './formats';

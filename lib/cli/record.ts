@@ -18,7 +18,7 @@ function identityOf(file: string | number): string | undefined {
   try {
     stats = typeof file === 'number' ? fstatSync(file, { bigint: true }) : statSync(file, { bigint: true });
   } catch {
-    // Whatever goes on to read or write it tells the user what is wrong.
+    // The later read or write of the file reports the error.
     return undefined;
   }
   return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;

@@ -1,7 +1,7 @@
 // What is particular to a terminal: whether it takes colour, a line of progress, and the characters that it must not get.
 import { WriteStream } from 'node:tty';
-import type { Streams } from '../api/wire';
 import type { Progress } from '../types/options';
+import type { Streams } from '../types/wire';
 
 const USUAL_COLUMNS = 80;
 export const CLEAR_LINE = '\r\x1b[K';

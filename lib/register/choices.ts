@@ -2,7 +2,7 @@
 import { noteChosenParameters } from '../chosen-parameters';
 import type { DeploymentsModule } from './fallback';
 
-/** Has each deployment note its parameters. Without that, the evaluator only doubts more of them. */
+/** Makes each deployment note the user's parameters. If this cannot be patched, the evaluator just trusts fewer values. */
 export function noteChoicesOfDeployments(module: object): void {
   const prototype = (module as DeploymentsModule).Deployments?.prototype;
   const deployStack = prototype?.deployStack;

@@ -27,6 +27,6 @@ export async function lookAhead(
     const values = valuesAfterName(engine.template, logicalId);
     if (values !== undefined) await engine.withTemplate().run('prepareExpression', encode(values, invalidTemplate));
   } catch {
-    // No failure is kept, so the call that needs the value meets it again, and reports it.
+    // A failure is not cached, so the call that needs the value will fail again and report the error.
   }
 }

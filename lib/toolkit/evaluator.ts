@@ -109,7 +109,7 @@ export class EvaluateCloudFormationTemplate {
     return (await listing).get(logicalId);
   }
 
-  /** The same, except that hotswap falls back if the listing is denied. */
+  /** Like `findPhysicalNameFor`, except that hotswap falls back if the listing is denied. */
   #deployedName(logicalId: string): Promise<string | null> {
     const name = engineOf(this).withTemplate().run<string | null>({ deployedName: logicalId });
     this.#lookAhead(logicalId);

@@ -1,12 +1,13 @@
 //! The output of an evaluation: the result, a selection or a listing; then the warnings, the summary and the checks.
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::{
     arguments::{Flag, Flags, Format},
     causes::{Cause, all_reported},
     origins::{self, Listing},
-    output::{Constructs, Printer},
+    output::Printer,
     selection::{Selected, dotted, is_beyond_sam, select},
     selector::{Selector, split_keys},
     summary::Summary,
@@ -38,8 +39,11 @@ pub fn print(stacks: &IndexMap<Text, Evaluation>, printer: &mut Printer<'_>) -> 
     let is_selection_resolved = review.selected_causes.values().all(Vec::is_empty);
 
     printer.warn_of_missing_context();
-    for (id, stack) in stacks {
-        review.visit(stack, std::slice::from_ref(id), circumstances.constructs.get(id.as_str()), false, printer);
+    let constructs: HashMap<Vec<Text>, &[Option<String>]> = (circumstances.constructs.iter())
+        .map(|(ids, paths)| (ids.iter().map(Text::from).collect(), paths.as_slice()))
+        .collect();
+    for (ids, stack) in all_stacks(stacks) {
+        review.add_stack(stack, &ids, constructs.get(&ids).copied().unwrap_or_default(), printer);
     }
     if printer.streams.stderr.is_terminal || review.summary.has_causes() {
         for line in review.summary.lines(&printer.cost(review.summary.stacks)) {
@@ -105,6 +109,8 @@ struct Review {
     selected_causes: IndexMap<Vec<Text>, Vec<Cause>>,
     /// True if SAM's transform, which is not run, would not change what is printed. The warning about SAM is then noise.
     is_beyond_sam: bool,
+    /// The ids of the outermost stack, on the way to the present one, that a warning says is not deployed.
+    missing_stack: Option<Vec<Text>>,
     has_failing_report: bool,
     has_failing_warning: bool,
     summary: Summary,
@@ -133,14 +139,12 @@ impl Review {
         Ok(())
     }
 
-    /// Tells a stack's warnings and adds the stack to the summary, and then does the same for its nested stacks.
-    /// `parent_is_missing` is true if a warning has already said that an outer stack is not deployed.
-    fn visit(
+    /// Tells a stack's warnings, and adds the stack to the summary. A parent comes before its nested stacks.
+    fn add_stack(
         &mut self,
         stack: &Evaluation,
         ids: &[Text],
-        constructs: Option<&Constructs>,
-        parent_is_missing: bool,
+        constructs: &[Option<String>],
         printer: &mut Printer<'_>,
     ) {
         let flags = printer.flags;
@@ -156,21 +160,18 @@ impl Review {
         self.summary.stacks += 1;
         self.summary.resolved += stack.resolved;
         self.summary.unresolved += stack.unresolved.len();
-        let is_missing = parent_is_missing || stack.warnings.contains(&Warning::NotDeployed);
+        let is_missing = self.missing_stack.as_ref().is_some_and(|outer| ids.starts_with(outer));
+        if !is_missing {
+            self.missing_stack = stack.warnings.contains(&Warning::NotDeployed).then(|| ids.to_vec());
+        }
         for cause in self.causes_to_show(stack, ids, flags) {
-            let Some((code, reason, path)) = word(stack, &cause, is_missing, flags) else { continue };
+            let Some((code, reason, path)) = word(stack, &cause, self.missing_stack.is_some(), flags) else { continue };
             let construct = match cause {
-                Cause::Reported(index) => constructs.and_then(|known| known.paths.get(index)?.as_deref()),
+                Cause::Reported(index) => constructs.get(index).and_then(Option::as_deref),
                 Cause::Found { .. } | Cause::NotEvaluated { .. } => None,
             };
             self.summary.unresolved += usize::from(!matches!(cause, Cause::Reported(_)));
             self.summary.add(code, reason, place(stack, ids, &path, construct));
-        }
-
-        for (logical_id, nested) in &stack.nested_stacks {
-            let nested_constructs = constructs.and_then(|known| known.nested.get(logical_id.as_str()));
-            let nested_ids = [ids, std::slice::from_ref(logical_id)].concat();
-            self.visit(nested, &nested_ids, nested_constructs, is_missing, printer);
         }
     }
 

@@ -22,7 +22,7 @@ use indexmap::IndexMap;
 pub use self::{
     arguments::{FLAGS, Mode},
     errors::Fault,
-    output::{Child, Circumstances, Constructs, Data, Output, Streams},
+    output::{Child, Circumstances, Data, Output, Streams},
     plan::Plan,
     text::Stream,
 };

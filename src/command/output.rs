@@ -1,7 +1,5 @@
 //! What the command writes, and the facts about the process and the call that shape it.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -55,17 +53,10 @@ pub struct Circumstances {
     pub time_ms: f64,
     /// The warning for an app that was synthesized without some context.
     pub context_warning: Option<String>,
-    /// By the id of a top-level stack.
-    pub constructs: BTreeMap<String, Constructs>,
+    /// For each stack of an app: the ids that lead to the stack, and the construct path of each of its reports.
+    pub constructs: Vec<(Vec<String>, Vec<Option<String>>)>,
     /// The names of the process's environment variables.
     pub own_variables: Vec<String>,
-}
-
-/// The construct behind each report of a stack, from the assembly's metadata.
-#[derive(Default, Deserialize, TS)]
-pub struct Constructs {
-    pub paths: Vec<Option<String>>,
-    pub nested: BTreeMap<String, Constructs>,
 }
 
 /// Gathers the output of one mode.

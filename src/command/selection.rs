@@ -13,7 +13,7 @@ use crate::{
 /// An error lists this many of the keys that do exist.
 const LISTED_KEYS: usize = 12;
 
-/// What a selector comes to.
+/// The result of a selection.
 pub struct Selected {
     /// There is none if the path goes into an expression. For `--format env`, it has the resolved members alone.
     pub value: Option<Value>,

@@ -1,13 +1,14 @@
-//! One run of the command, from its words to its output. `lib/api/wire.ts` has the types of the JSON.
+//! One run of the command, from its words to its output. `lib/types/wire.ts` has the types of the JSON.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use napi_derive::napi;
 
-use super::reply::{Thrown, decode, encode};
+use super::reply::{decode, encode};
 use crate::{
     Error,
     command::{self, Mode, Outcome, Output, Plan},
+    wire::Thrown,
 };
 
 /// Where `evaluate` leaves the result of the command's call.

@@ -1,7 +1,6 @@
 //! The evaluation or the diff of a stack or an app.
 
 use std::{
-    collections::BTreeMap,
     sync::{Arc, PoisonError},
     time::Duration,
 };
@@ -28,17 +27,8 @@ use crate::{
     command::{Mode, Outcome},
     driver::free_later,
     source::{self, Api, CachingSource, Meter, Observer, Sharing, Snapshot, Source, aws},
+    wire::Response,
 };
-
-/// All of a call's answer but its stacks.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Response {
-    /// In the order of the stacks' own replies. The id is empty if the call is not about an app.
-    stack_ids: Vec<Text>,
-    snapshot: Option<Snapshot>,
-    calls: BTreeMap<&'static str, usize>,
-}
 
 enum Subject {
     Stack(Box<StackRequest>),
@@ -191,7 +181,7 @@ fn with_empty_id<T>(result: T) -> IndexMap<Text, T> {
 }
 
 fn replies(stacks: &IndexMap<Text, impl Serialize>, snapshot: Option<Snapshot>, meter: &Meter) -> Vec<String> {
-    let response = Response { stack_ids: stacks.keys().cloned().collect(), snapshot, calls: meter.calls() };
+    let response = Response { stack_ids: stacks.keys().map(Text::to_string).collect(), snapshot, calls: meter.calls() };
     std::iter::once(encode(Ok(response))).chain(stacks.values().map(|stack| encode(Ok(stack)))).collect()
 }
 

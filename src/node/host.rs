@@ -14,8 +14,8 @@ use crate::{
     template::Text,
 };
 
-/// Takes a [`Message`], never throws, and resolves to an [`Answer`] and then, as it is, any template.
-/// It comes with each call and is dropped at its end, so it keeps neither the process nor its owner alive.
+/// Takes a [`Message`], never throws, and resolves to the JSON of an [`Answer`], followed by any template's raw text.
+/// Each call brings its own callback and drops it at the end, so the addon never keeps the process alive.
 pub type Callback = ThreadsafeFunction<String, Promise<Vec<String>>, String, Status, false>;
 
 #[derive(Serialize)]
@@ -54,7 +54,7 @@ impl Host {
         }
     }
 
-    /// It waits for the callback, so that no event arrives after the result.
+    /// Waits for the callback, so that no event arrives after the result.
     pub async fn report(&self, progress: Progress) {
         drop(self.send::<()>(&Message::Progress(progress)).await);
     }

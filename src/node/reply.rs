@@ -11,6 +11,7 @@ use crate::{
     source::aws::MISSING_REGION,
     template::json,
     toolkit::{Refusal, exception_message},
+    wire::{Cause, Thrown},
 };
 
 const UNWRITABLE: &str = r#"{"error":{"code":"INTERNAL_ERROR","message":"The result cannot be written as JSON"}}"#;
@@ -20,26 +21,6 @@ const UNWRITABLE: &str = r#"{"error":{"code":"INTERNAL_ERROR","message":"The res
 enum Envelope<T> {
     Value(T),
     Error(Thrown),
-}
-
-/// What the TypeScript layer throws.
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Thrown {
-    /// An error's code, or `UNRESOLVED` for the toolkit's exception.
-    code: &'static str,
-    message: String,
-    line: Option<usize>,
-    column: Option<usize>,
-    function_name: Option<String>,
-    cause: Option<Box<Cause>>,
-}
-
-#[derive(Serialize)]
-struct Cause {
-    name: String,
-    message: String,
-    thrown: Option<u32>,
 }
 
 fn cause_of(failure: Option<&Arc<Failure>>) -> Option<Box<Cause>> {

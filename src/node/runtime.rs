@@ -41,7 +41,7 @@ fn set_up_runtime() {
     }
 }
 
-/// Tells a call that what its work waited for has come.
+/// Wakes a call whose pending work can be polled again.
 #[derive(Default)]
 struct Alarm(Notify);
 
@@ -63,7 +63,7 @@ pub async fn off_the_workers<T: Send + 'static>(
         let heavy_turn = if input_bytes > HEAVY_INPUT_BYTES { Some(HEAVY_TURNS.acquire().await) } else { None };
         let turns = (heavy_turn, TURNS.acquire().await);
         let waker = Waker::from(Arc::clone(&alarm));
-        // The turns travel with the poll, so that a call that is aborted keeps them for as long as it keeps its thread.
+        // The closure owns the permits, so an aborted call holds them until its thread is really free.
         let polling = tokio::task::spawn_blocking(move || {
             let progress = work.as_mut().poll(&mut Context::from_waker(&waker));
             (progress, work, turns)

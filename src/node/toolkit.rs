@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     handles::Lookups,
     host::{Callback, Host},
-    reply::{Thrown, decode, encode, encode_caught},
+    reply::{decode, encode, encode_caught},
     runtime::off_the_workers,
 };
 use crate::{
@@ -21,9 +21,10 @@ use crate::{
     stack::GivenTemplate,
     template::read_serialized,
     toolkit::{self, Props, ToolkitStack},
+    wire::Thrown,
 };
 
-/// A payload of this many bytes is worth the hand-over that keeps it from holding up other work.
+/// A payload larger than this moves to the blocking pool, so that it does not hold up network traffic.
 const LARGE_PAYLOAD: usize = 1 << 20;
 
 #[derive(Deserialize)]
@@ -81,7 +82,7 @@ fn not_set_up() -> Thrown {
 
 #[napi]
 impl Evaluator {
-    /// It is of no use until `setUp` or another's `nest` has filled it.
+    /// The evaluator is empty until `setUp`, or the parent evaluator's `nest`, fills it.
     #[napi(constructor, catch_unwind)]
     pub fn new() -> Self {
         Self::default()
@@ -123,8 +124,8 @@ impl Evaluator {
         }
     }
 
-    /// The answer if every fact that it needs is cached; else `null`. A value that is text comes as it is, after a `'`,
-    /// since JSON would be a sixth of the time.
+    /// The answer if every fact that it needs is cached; else `null`. A string is returned raw, after a `'`,
+    /// since encoding it as JSON would take a sixth of the call's time.
     #[napi(catch_unwind)]
     pub fn evaluate_now(&self, expression: String) -> Option<String> {
         let result = match read_serialized(&expression) {

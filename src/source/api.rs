@@ -127,7 +127,7 @@ pub enum Request {
     DescribeSubnets {
         next_token: Option<Text>,
     },
-    /// Asks where the route leads. For a route with a role, it is sent as `AssumeRole`.
+    /// Asks for the route's account. For a route with a role, the request is sent as `AssumeRole`.
     GetCallerIdentity,
     /// `GetResource`, through the toolkit's own `SharedLookups`.
     SharedResource {

@@ -1,4 +1,4 @@
-//! Keeps replies, so that each request is sent once however many wait for it, and limits the calls in flight.
+//! Keeps replies, so that concurrent callers share one request, and limits the calls in flight.
 
 use std::{
     hash::Hash,
@@ -17,7 +17,7 @@ pub(super) type Fetched = Result<Page, Arc<Failure>>;
 enum OnFailure {
     /// Later callers get the same failure. This is right only for a cache that ends with its evaluation.
     Keep,
-    /// Those who wait share the failure, and the next caller asks again.
+    /// Callers that are already waiting get the failure. A later caller sends the request again.
     Forget,
 }
 
@@ -35,13 +35,13 @@ impl<Key: Clone + Eq + Hash> Cache<Key> {
         self.slots.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The first caller fetches, and the others share its outcome. If it is cancelled, the next one takes over.
+    /// The first caller fetches, and the others share its outcome. If that caller is cancelled, the next fetches.
     pub(super) async fn get(&self, key: Key, fetch: impl Future<Output = Fetched>) -> Fetched {
         let slot = Arc::clone(self.slots().entry(key.clone()).or_default());
         let fetched = slot.get_or_init(|| fetch).await.clone();
         if fetched.is_err() && self.on_failure == OnFailure::Forget {
             let mut slots = self.slots();
-            // A later caller may already have put a fresh slot in this one's place.
+            // A later caller may already have replaced the failed slot, and its new slot must stay.
             if slots.get(&key).is_some_and(|current| Arc::ptr_eq(current, &slot)) {
                 slots.remove(&key);
             }
@@ -87,10 +87,10 @@ impl SharedLookups {
 /// Whom resource reads and other stacks' outputs are shared with.
 #[derive(Clone, Default)]
 pub enum Sharing {
-    /// The evaluation has its own.
+    /// The evaluation shares nothing.
     #[default]
     Nobody,
-    /// All who hold this object.
+    /// Every evaluation that has this `SharedLookups`.
     Lookups(Arc<SharedLookups>),
     /// The toolkit's own `SharedLookups`, which the [`Api`](super::Api) calls.
     Toolkit,

@@ -27,7 +27,7 @@ pub struct CachingSource {
     route: Route,
     /// `account/region`, if it is known with no call.
     pub(super) scope: Option<Text>,
-    /// The top-level stack that the calls are made for. Its ARN gives the scope otherwise.
+    /// The top-level stack that the calls are made for. If `scope` is unknown, this stack's ARN gives the scope.
     home: Option<Text>,
 }
 
@@ -57,7 +57,7 @@ impl CachingSource {
         Self { route, scope: Some(place.scope()), ..self.clone() }
     }
 
-    /// This source, with no replies in common with other evaluations, whose readers may have been denied.
+    /// This source without the shared cache, which may hold a reply that a less privileged role got.
     pub(super) fn unshared(mut self) -> Self {
         self.store.sharing = Sharing::Nobody;
         self
@@ -103,7 +103,7 @@ impl CachingSource {
         Ok(page)
     }
 
-    /// Gets a page that another evaluation may have got.
+    /// Gets a page through the cache that evaluations share, if there is one.
     async fn get_shared(&self, request: Request) -> Fetched {
         let Some(scope) = self.shared_scope().await? else {
             return self.get(request).await;
@@ -168,7 +168,7 @@ impl CachingSource {
         Ok(Value::object(pages.iter().flat_map(|page| page.value().entries()).cloned().collect()))
     }
 
-    /// Gets one entry of a listing, or an empty one if there is none. One pass over the pages serves every key.
+    /// Gets the entry for `key`, or an empty record. The pages are cached, so other keys cost no second listing.
     async fn find(&self, request_page: impl Fn(Option<Text>) -> Request, key: &str) -> Result<Value, Arc<Failure>> {
         let pages = self.list(request_page, Some(key)).await?;
         let entry = pages.last().and_then(|page| page.value().get(key));
@@ -257,7 +257,7 @@ impl CachingSource {
                 Some(place) => Fact::of_place(&place),
                 None => Fact::NoAnswer(NoAnswer::Empty),
             },
-            // Only a snapshot is a recording.
+            // Only a snapshot can answer this query.
             Query::Recording => Fact::NoAnswer(NoAnswer::Empty),
         };
         Ok(fact)

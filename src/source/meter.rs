@@ -24,7 +24,7 @@ pub struct Progress {
     pub finished: usize,
 }
 
-/// Hears of each call. The call waits for the future that it gives.
+/// Is told of each call. The call waits for the observer's future.
 pub type Observer = Box<dyn Fn(Progress) -> BoxFuture<'static, ()> + Send + Sync>;
 
 /// Counts the calls of one evaluation.

@@ -46,11 +46,11 @@ pub trait Source: Send + Sync {
     }
 }
 
-/// The way into the account and region of one stack.
+/// A source that has chosen the role for one stack of an app.
 pub struct Entered {
     /// Answers for that account and region.
     pub source: Arc<dyn Source>,
-    /// Where it leads.
+    /// The account and region that the source reads.
     pub place: Place,
     /// Sentences for the stack's result, about the roles that were passed over.
     pub warnings: Vec<String>,

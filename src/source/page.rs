@@ -13,13 +13,13 @@ use crate::{
     template::{Document, Text, Value, json},
 };
 
-/// What a reply comes to if it has nothing in it, as a mock's may.
+/// The fact for an empty reply, which a mock may give.
 const EMPTY_REPLY: Fact = Fact::NoAnswer(NoAnswer::Empty);
 
 /// Scanning this much text takes longer than handing it to another thread.
 const LARGE_TEMPLATE_BYTES: usize = 32 << 10;
 
-/// One reply. That of a listing is an object or a list, with one entry for each item.
+/// One reply. A listing's fact is an object or a list, with one entry for each item.
 #[derive(Clone, Debug)]
 pub(super) struct Page {
     pub(super) fact: Fact,
@@ -163,7 +163,7 @@ fn properties(description: Option<ResourceDescription>) -> Result<Value, Failure
     }
 }
 
-/// Lists each identifier under each of its parts, since a stack's physical id may be only one of them.
+/// Lists the identifier `a|b` under both `a` and `b`, since a physical id may be just one part of an identifier.
 fn identifiers_by_part(descriptions: Vec<ResourceDescription>) -> Value {
     let mut entries = Vec::new();
     for identifier in descriptions.into_iter().filter_map(|description| description.identifier) {

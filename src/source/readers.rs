@@ -1,5 +1,5 @@
-//! Passes a query that one reader of a stack is denied on to the next in line. The CDK's lookup role may decrypt
-//! nothing and read no secret, and the deploy role of an older bootstrap may not list a stack's resources.
+//! Retries a denied query with the stack's next role, and last with the caller's own credentials. The CDK's lookup role
+//! cannot decrypt or read secrets, and the deploy role of an older bootstrap cannot list a stack's resources.
 
 use super::{BoxFuture, CachingSource, Entered, Environment, Fact, NoAnswer, Query, Route, Source, roles};
 use crate::{error::Error, place::Place, template::Text};

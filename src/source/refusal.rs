@@ -1,4 +1,4 @@
-//! Tells the failures that are facts about an account from those that are about the moment.
+//! Tells a permanent failure, such as a denial, which becomes a fact, from a transient failure, which is an error.
 
 use super::Request;
 use crate::{
@@ -61,7 +61,7 @@ pub(super) fn may_be_about_one_name(failure: &Failure) -> bool {
     failure.is_denial() || matches!(failure.code.as_str(), "ValidationException" | "InvalidKeyId")
 }
 
-/// CloudFormation fails `ListImports` where it might give an empty list, and tells why by the message alone.
+/// `ListImports` fails for an export that has no importer, and only the message tells this from other failures.
 pub(super) fn means_no_importers(request: &Request, failure: &Failure) -> bool {
     matches!(request, Request::ListImports { .. })
         && failure.code == "ValidationError"

@@ -29,7 +29,7 @@ enum Obstacle {
 enum Trial {
     Works(CachingSource),
     Fails(Obstacle),
-    /// The toolkit's `sdk` assumes no role, and nobody expects it to.
+    /// The toolkit's `sdk` cannot assume roles. That is expected, so there is no warning.
     NotTried,
 }
 
@@ -114,7 +114,7 @@ async fn try_role(caller: &CachingSource, role: Role, place: &Place, stack: Opti
         Err(failure) => return Ok(Trial::Fails(Obstacle::NotAssumed(failure))),
     }
     let source = caller.through(route, place);
-    // Any failure but a denial is no fault of the role. The evaluation finds it in the cache, and deals with it.
+    // Only a denial rules the role out. Any other failure stays in the cache, where the evaluation will meet it.
     if let Some(stack) = stack
         && let Err(failure) = source.get(Request::DescribeStacks { stack_name: stack.clone() }).await
         && failure.is_denial()

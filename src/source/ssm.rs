@@ -33,7 +33,7 @@ struct Batch {
     is_sent: bool,
 }
 
-/// A name stays in its batch for good, so the cache of pages answers it the next time.
+/// A name keeps its batch, so a second query for the name repeats the same request and hits the cache.
 #[derive(Default)]
 pub(super) struct Batches(Mutex<HashMap<Reader, Vec<Batch>>>);
 
@@ -77,7 +77,7 @@ pub(super) fn answers_by_name(names: &[Text], is_decrypted: bool, reply: &Reply)
             answers.push((name.clone(), Value::record([])));
             continue;
         }
-        // SSM may spell a name otherwise than it was asked, which does no harm if it was the only one.
+        // SSM may spell a name differently in its reply. If the request had one name, the reply must be about that name.
         let candidates: Vec<&StoredParameter> =
             reply.parameters.iter().filter(|parameter| names.len() == 1 || is_named(parameter, name)).collect();
         if let [only] = candidates[..]
@@ -96,7 +96,7 @@ fn is_named(parameter: &StoredParameter, asked: &str) -> bool {
     parameter.name.as_deref() == Some(name) || parameter.arn.as_deref() == Some(name)
 }
 
-/// Unless decryption was asked for, only the value of a type that is known to be no secret goes any further.
+/// Drops a `SecureString`'s value unless decryption was asked for, and drops a parameter of an unknown type.
 fn answer_of(parameter: &StoredParameter, is_decrypted: bool) -> Option<Value> {
     match parameter.r#type.as_deref()? {
         SECURE_STRING if !is_decrypted => Some(Value::record([("Type", SECURE_STRING.into())])),

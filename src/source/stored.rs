@@ -34,7 +34,7 @@ impl CachingSource {
             match self.get_by(detour.clone(), Request::GetParameters { names, with_decryption }).await.map(answer_in) {
                 Ok(Some(answer)) => return Ok(answer),
                 Err(failure) if !refusal::may_be_about_one_name(&failure) => return Err(failure),
-                // Another name may have spoilt the call, or the reply does not tell which parameter is this one.
+                // Ask for the name alone: another name may have failed the batch, or the reply was ambiguous.
                 Ok(None) | Err(_) => {}
             }
         }

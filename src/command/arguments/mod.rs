@@ -53,11 +53,14 @@ impl Flags {
     fn add_flag(&mut self, word: &str, later: &mut std::slice::Iter<'_, String>) -> Result<(), String> {
         let (name, attached) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
         let flag = flag_named(name)?;
+        let is_help = |next: &String| flag_named(next) == Ok(Flag::Help);
         let value = match (flag.row().takes, attached) {
             (Takes::Nothing, None) => "",
             (Takes::Nothing, Some(_)) => return Err(format!("Option '{flag}' does not take an argument")),
             (Takes::Once(_), _) if self.has(flag) => return Err(format!("Give {flag} only once")),
             (_, Some(value)) => value,
+            // `--env --help` asks for a page, so the flag needs no value.
+            (_, None) if self.has(Flag::Help) || later.as_slice().first().is_some_and(is_help) => "",
             (_, None) => match later.next() {
                 None => return Err(format!("Option '{flag} <value>' argument missing")),
                 Some(next) if looks_like_flag(next) => return Err(format!("Option '{flag}' argument is ambiguous")),

@@ -68,7 +68,7 @@ impl Mode {
             Diff => ModeRow {
                 flag: Some(Flag::Diff),
                 refuses_strict: Some("--strict is for an evaluation; with --diff, use --fail-on"),
-                fails: "the deployment would fail, or --fail-on does",
+                fails: "the deployment would fail, or the gate of --fail-on fails",
                 examples: &["orders --template stack.yaml --diff", "--app cdk.out --diff --fail-on destructive"],
                 ..plain
             },
@@ -178,7 +178,7 @@ flags! {
     Strict: "strict", Nothing, CHECKED, None, [],
         "exit with 2 on anything unresolved, a broken constraint, or missing context";
     Allow: "allow", Each("CODE"), CHECKED, None, [Strict], "reports with this code do not fail --strict";
-    Format: "format", Last("FORMAT"), MODES, None, [], "print data, as";
+    Format: "format", Last("FORMAT"), MODES, None, [], "print data as";
 
     Template: "template", Last("FILE"), MODES, None, [], "the template to evaluate; - is standard input";
     App: "app", Last("DIR"), MODES, Some("assembly"), [], "the cloud assembly to evaluate, such as cdk.out";

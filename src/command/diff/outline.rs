@@ -178,7 +178,7 @@ fn has_data_at_risk(diff: &StackDiff) -> bool {
     diff.resources.values().any(ResourceDiff::puts_data_at_risk)
 }
 
-/// What these do to a nested stack is in that stack's own diff.
+/// Whether a change is to a nested stack's template or parameters. The nested stack's own diff shows its effect.
 fn is_way_into_nested_stack(change: &Change) -> bool {
     let mut keys = change.path.split('.');
     keys.next() == Some("Properties") && matches!(keys.next(), Some("TemplateURL" | "Location" | "Parameters"))

@@ -131,7 +131,7 @@ fn row_of<'a>(change: &'a Change, section: &Section<'_>, outline: &Outline<'_>) 
     Row { path, before: change.before.as_ref(), after: change.after.as_ref(), notes }
 }
 
-/// Adds the origins at which the change starts. One that comes again has no causes, but is no start.
+/// Adds the root causes of a change. A repeated origin is listed without its causes, so it only looks like a root.
 fn add_root_causes(
     origins: &[Origin],
     seen: &mut IndexSet<String>,

@@ -88,7 +88,7 @@ fn subjects(all: &AllStacks<'_>, target: &str) -> Result<Vec<Subject>, String> {
     }
 
     match found {
-        // To list only the others would hide the uses of the resources that were meant.
+        // An ambiguous resource is an error even if a parameter or an export has the name too.
         Err(miss @ Miss::SeveralFit { .. }) => Err(miss.to_string()),
         _ if subjects.is_empty() => {
             let exports = exports.into_iter().map(|name| named(Vec::new(), name));
@@ -135,7 +135,7 @@ fn export_name(output: &Value) -> Option<&Text> {
 }
 
 impl Subject {
-    /// Whether an origin of a value in `home` is this, or is an attribute of it.
+    /// Whether `origin`, which belongs to a value in `home`, is this subject or one of the subject's attributes.
     fn is(&self, origin: &Origin, home: &Evaluation) -> bool {
         let label = origin.stack.as_ref().unwrap_or(&home.label);
         let has_name = match (self.kind, origin.kind) {

@@ -11,7 +11,7 @@ use aws_smithy_types::{DateTime, date_time::Format, error::metadata::ProvideErro
 
 use crate::{error::Failure, source::refusal::UNREADABLE_RESOURCE};
 
-/// Passing errors that the SDK's lists lack. Cloud Control gives the first while a resource is being changed.
+/// Transient errors that the SDK's lists lack. Cloud Control gives the first while a resource is being changed.
 const OTHER_TRANSIENT_ERRORS: [&str; 2] = ["ResourceConflictException", "IDPCommunicationError"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +113,7 @@ impl<E: ProvideErrorMetadata + std::error::Error + 'static> From<SdkError<E, Htt
     }
 }
 
-/// The messages of the errors below `error`. Its own is generic, and its `Debug` dumps whole replies.
+/// The messages of `error`'s causes. The SDK's top-level message is generic, and its `Debug` dumps whole replies.
 pub(super) fn causes(error: &(dyn std::error::Error + 'static)) -> String {
     let below = std::iter::successors(error.source(), |cause| cause.source());
     let messages: Vec<String> = below.map(ToString::to_string).collect();

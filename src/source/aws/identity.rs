@@ -32,7 +32,7 @@ pub(super) struct Identity {
     clock: Clock,
     /// The failure to get credentials, if a retry would not cure it. The lock is held while they are fetched.
     lasting_fault: tokio::sync::Mutex<Option<Fault>>,
-    /// The present credentials come last. The others are kept so that an error can be cleared of them.
+    /// The present credentials come last. Earlier credentials are kept so that they too can be redacted from errors.
     history: Mutex<Vec<Credentials>>,
 }
 
@@ -84,8 +84,8 @@ impl Identity {
         self.history().last().cloned()
     }
 
-    /// True if other credentials than `expired` can be had. Even those with no stated expiry may have been
-    /// replaced, in their file or by their provider.
+    /// Fetches credentials again, and says whether they differ from `expired`. Even credentials with no stated expiry
+    /// may have been rotated.
     async fn replace(&self, expired: &Credentials) -> bool {
         let differs = |other: &Credentials| {
             other.access_key_id() != expired.access_key_id() || other.session_token() != expired.session_token()
@@ -139,7 +139,7 @@ fn credentials_of(keys: Keys) -> Credentials {
     Credentials::new(keys.access_key_id, keys.secret_access_key, keys.session_token, expiry, "caller")
 }
 
-/// Under its own code, a provider's `AccessDenied` would pass for a denied read, and be reported.
+/// Renames a credential provider's failure. Its `AccessDenied` would otherwise look like a denied read, and not throw.
 fn as_missing_credentials(failure: Failure) -> Failure {
     if failure.code == Failure::NO_CREDENTIALS {
         return failure;

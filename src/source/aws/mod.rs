@@ -147,7 +147,7 @@ fn region_of(config: &SdkConfig) -> &str {
     config.region().map_or("", AsRef::as_ref)
 }
 
-/// Under its own code, STS's complaint about a template's `RoleArn` would pass for one about the read itself.
+/// Renames STS's `ValidationError` for a bad `RoleArn`, which would otherwise look like a failure of the read itself.
 fn name_malformed_role(mut fault: Fault) -> Fault {
     if fault.failure.code == "ValidationError" {
         fault.failure.code = MALFORMED_ROLE_ARN.into();

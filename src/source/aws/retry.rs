@@ -76,7 +76,7 @@ fn wait_after(failures: u32, outlook: Outlook) -> Duration {
     if outlook == Outlook::Glitch {
         grown(Duration::from_millis(50), 2).mul_f64(fastrand::f64())
     } else {
-        // Six of these add up to between 22 and 34 seconds, as the CDK's do, but the first ones are shorter.
+        // Six waits add up to between 22 and 34 seconds, as in the CDK, but the early waits are shorter.
         grown(Duration::from_millis(80), 3).mul_f64(1.0 + fastrand::f64() / 2.0)
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn hide(message: &str, credentials: &Credentials) -> String {
     message
 }
 
-/// Replaces any token that is quoted as a header. A provider may sign with one that it never hands out.
+/// Redacts any session token that is quoted as a header. A provider may sign with a token that this code never sees.
 pub(super) fn hide_token_header(message: &str) -> String {
     let hide_in_line = |line: &str| match line.split_once(TOKEN_HEADER) {
         Some((before, _)) => format!("{before}{TOKEN_HEADER}{HIDDEN}"),

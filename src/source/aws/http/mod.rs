@@ -50,7 +50,7 @@ struct ConnectorKind {
     timeouts: Timeouts,
 }
 
-/// The client of instance metadata sets shorter ones than the others.
+/// The client of instance metadata sets shorter time-outs than other clients, so it needs its own connector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Timeouts {
     connect: Option<Duration>,

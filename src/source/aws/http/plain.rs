@@ -32,7 +32,7 @@ pub(crate) struct PlainResponse {
 }
 
 impl Connections {
-    /// Makes one attempt. Any status is a response; only the lack of one is a failure.
+    /// Makes one attempt. An error status is still a response; only getting no response is a failure.
     pub(crate) async fn send_plain(&self, request: PlainRequest) -> Result<PlainResponse, Failure> {
         let timeout = request.timeout_ms.map_or(DEFAULT_TIMEOUT, Duration::from_millis);
         // The cause is left out, since it may quote a header.

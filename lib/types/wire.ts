@@ -1,9 +1,11 @@
-// Generated from `src/command` by `UPDATE=1 cargo test --test wire`. Do not edit.
+// Generated from Rust by `UPDATE=1 cargo test --test wire`. Do not edit.
+export type Response = { stackIds: Array<string>, snapshot: import('./results').Snapshot | null, calls: { [key in string]: number }, };
+export type Cause = { name: string, message: string, thrown: number | null, };
+export type Thrown = { code: string, message: string, line: number | null, column: number | null, functionName: string | null, cause: Cause | null, };
 export type Stream = { isTerminal: boolean, hasColour: boolean, };
 export type Streams = { stdout: Stream, stderr: Stream, };
 export type Plan = { call: 'evaluate' | 'diff' | 'target', options: Record<string, unknown>, template: string | null, snapshot: string | null, parametersFiles: Array<string>, record: string | null, hasTarget: boolean, revealsToChild: boolean, };
-export type Constructs = { paths: Array<string | null>, nested: { [key in string]: Constructs }, };
-export type Circumstances = { calls: number, timeMs: number, contextWarning: string | null, constructs: { [key in string]: Constructs }, ownVariables: Array<string>, };
+export type Circumstances = { calls: number, timeMs: number, contextWarning: string | null, constructs: Array<[Array<string>, Array<string | null>]>, ownVariables: Array<string>, };
 export type Fault = { message: string, isInvalidTemplate: boolean, option?: [string, string], pattern?: string, };
 export type Data = { "kind": "result", isYaml: boolean, hasStats: boolean, } | { "kind": "part", isYaml: boolean, value: unknown, };
 export type Child = { words: Array<string>, variables: Array<[string, string]>, };
