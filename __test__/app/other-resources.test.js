@@ -61,6 +61,7 @@ describe('a denied listing', () => {
     const { calls } = aws.serve({ stacks: { app: parent, child: {} } }, undefined, { fault });
     const { stacks } = await evaluateApp({ assembly });
     expect(outputsOf(stacks.app.nestedStacks.Child)).toEqual({ Value: 'us-east-1' });
-    expect(calls.ListStackResources).toBe(2);
+    // The parent is listed once. The nested stack is denied to both roles, and to the caller.
+    expect(calls.ListStackResources).toBe(4);
   });
 });

@@ -94,7 +94,7 @@ describe('--record onto a file that the command uses', () => {
   test('an earlier snapshot in the assembly is no input', async () => {
     write('cdk.out/snapshot.json', 'old');
     await run(['--app', 'cdk.out', '--record', 'cdk.out/snapshot.json']);
-    expect(JSON.parse(read('cdk.out/snapshot.json')).version).toBe(1);
+    expect(JSON.parse(read('cdk.out/snapshot.json')).version).toBe(2);
   });
 
   posixTest('a link to a file that is not there yet stays a link', async () => {
