@@ -78,7 +78,7 @@ pub enum Fix {
     NameContainer,
     /// Say what is to be evaluated.
     #[error("pass `stackName`, `template` or both")]
-    NameSubject,
+    NameStacks,
     /// Give the template itself.
     #[error("pass a file's contents, not its path")]
     PassContents,

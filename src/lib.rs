@@ -67,9 +67,8 @@ pub use diff::{
     SettingChange, StackDiff,
 };
 pub use driver::{
-    AppDiff, AppEvaluation, AppStack, DroppedEntry, Evaluation, Options, Recorded, ResourceValue, StackRequest,
-    diff_app, diff_template, evaluate_app, evaluate_app_environment, evaluate_app_value, evaluate_environment,
-    evaluate_template, evaluate_value,
+    AppDiff, AppEvaluation, AppStack, DroppedEntry, Evaluation, Options, Recorded, ResourceValue, StackRequest, Stacks,
+    diff_app, diff_template, evaluate_app, evaluate_environment, evaluate_template, evaluate_value,
 };
 pub use environment::{EnvironmentTarget, ResourceEnvironment, UnresolvedVariable};
 pub use error::{Error, Failure, Fix, Position};

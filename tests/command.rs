@@ -2,8 +2,8 @@
 #![allow(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing)]
 
 use cfn_evaluate::{
-    EnvironmentTarget, LocalTemplate, Options, StackRequest, diff_template, evaluate_environment, evaluate_template,
-    evaluate_value,
+    EnvironmentTarget, LocalTemplate, Options, StackRequest, Stacks, diff_template, evaluate_environment,
+    evaluate_template, evaluate_value,
     internals::command::{Circumstances, Command, Data, FLAGS, Fault, Mode, Outcome, Output, Plan, Stream, Streams},
     source,
 };
@@ -40,10 +40,14 @@ async fn run_in(line: &str, streams: Streams, circumstances: &Circumstances) -> 
     let target = plan.options.get("target").and_then(|target| target.as_str()).unwrap_or_default();
     let outcome = match command.mode() {
         Mode::Diff => Outcome::Diffs([("".into(), diff_template(source, stack, options).await.unwrap().result)].into()),
-        Mode::Get => Outcome::Value(evaluate_value(source, stack, target, options).await.unwrap().result),
+        Mode::Get => {
+            Outcome::Value(evaluate_value(source, Stacks::One(stack.into()), target, options).await.unwrap().result)
+        }
         Mode::Env => {
             let target = EnvironmentTarget { resource: target.into(), container: None };
-            Outcome::Environment(evaluate_environment(source, stack, &target, options).await.unwrap().result)
+            Outcome::Environment(
+                evaluate_environment(source, Stacks::One(stack.into()), &target, options).await.unwrap().result,
+            )
         }
         _ => {
             Outcome::Evaluations([("".into(), evaluate_template(source, stack, options).await.unwrap().result)].into())

@@ -63,7 +63,7 @@ fn with_remedy(error: &Error) -> String {
 fn clause_for(fix: Fix) -> Option<&'static str> {
     match fix {
         Fix::NameContainer => Some("name one with --container"),
-        Fix::NameSubject => Some("give a stack's name, --template or --app"),
+        Fix::NameStacks => Some("give a stack's name, --template or --app"),
         // The command reads the file itself.
         Fix::PassContents => None,
         Fix::PassRegion => Some("pass --region, or set AWS_REGION or the profile's region"),

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::{
-    AppStack, Evaluating, Options, Recorded, StackRequest,
+    Evaluating, Options, Recorded, Stacks, Walk,
     app::walk_app,
     checks,
     single::walk_one,
-    walk::{Eligibility, Located, Search, Summary, Work},
+    walk::{Eligibility, Located, Summary, Work},
 };
 use crate::{
     error::Error,
@@ -27,7 +27,7 @@ use crate::{
 pub trait Question: Clone {
     type Answer;
 
-    /// See [`Search::locate`].
+    /// Finds the resource with `find`, which takes a target. The result also has what follows that target and a dot.
     fn locate(&self, find: impl Fn(&str) -> Result<Candidate, Miss>) -> Result<Located<'_>, Miss>;
 
     /// `definition` is an entry of `Resources`.
@@ -66,39 +66,30 @@ pub struct Answered<Answer> {
     pub warnings: Vec<Warning>,
 }
 
-/// Asks about a resource of a stack or of its nested stacks.
-pub async fn ask_in_stack<Q: Question>(
+pub async fn ask<Q: Question>(
     source: Arc<dyn Source>,
-    request: StackRequest,
+    stacks: Stacks,
     question: &Q,
     options: &Options,
 ) -> Result<Recorded<Answered<Q::Answer>>, Error> {
-    let Recorded { result, snapshot } =
-        walk_one::<Asking<Q>, _>(source, request, options, |walk| walk.run_on(question)).await?;
-    Ok(Recorded { result: answer_among([result])?, snapshot })
-}
-
-/// The same, in the selected stacks of an app.
-pub async fn ask_in_app<Q: Question>(
-    source: Arc<dyn Source>,
-    stacks: Vec<AppStack>,
-    question: &Q,
-    options: &Options,
-) -> Result<Recorded<Answered<Q::Answer>>, Error> {
-    let Recorded { result, snapshot } =
-        walk_app::<Asking<Q>, _>(source, stacks, options, |walk| walk.run_on(question), |stack| &mut stack.warnings)
-            .await?;
-    Ok(Recorded { result: answer_among(result.into_values())?, snapshot })
-}
-
-fn answer_among<Answer>(stacks: impl IntoIterator<Item = Gathered<Answer>>) -> Result<Answered<Answer>, Error> {
-    let found = stacks.into_iter().find_map(|stack| Some((stack.answered?, stack.warnings)));
-    let (answered, warnings) = found.ok_or_else(|| Error::Internal("the target gave no result".to_owned()))?;
-    Ok(Answered { warnings, ..answered? })
+    let run = |walk: Walk<Asking<Q>>| walk.run_on(question);
+    let (found, snapshot) = match stacks {
+        Stacks::One(request) => {
+            let Recorded { result, snapshot } = walk_one(source, *request, options, run).await?;
+            (Some(result), snapshot)
+        }
+        Stacks::App(stacks) => {
+            let Recorded { result, snapshot } =
+                walk_app(source, stacks, options, run, |stack| &mut stack.warnings).await?;
+            (result.into_values().find(|stack| stack.answered.is_some()), snapshot)
+        }
+    };
+    let Some(Gathered { answered: Some(answered), warnings }) = found else { return Err(Error::no_result()) };
+    Ok(Recorded { result: Answered { warnings, ..answered? }, snapshot })
 }
 
 /// What one stack comes to.
-struct Gathered<Answer> {
+pub(super) struct Gathered<Answer> {
     /// Set if the target is in this stack or in any of its nested stacks.
     answered: Option<Result<Answered<Answer>, Error>>,
     /// Those of each stack on the way to the target.
@@ -106,7 +97,7 @@ struct Gathered<Answer> {
 }
 
 /// A stack's resources, of which at most one is worked on.
-struct Asking<Q: Question> {
+pub(super) struct Asking<Q: Question> {
     template: Value,
     construct_paths: HashMap<Text, Text>,
     failed_loops: FailedLoops,
@@ -121,14 +112,9 @@ impl<Q: Question> Default for Asking<Q> {
     }
 }
 
-impl<Q: Question> Search for Asking<Q> {
-    type Goal = Q;
-
-    fn locate(question: &Q, find: impl Fn(&str) -> Result<Candidate, Miss>) -> Result<Located<'_>, Miss> {
-        question.locate(find)
-    }
-
-    fn candidates(&self, stack_ids: &[Text]) -> Vec<Candidate> {
+impl<Q: Question> Asking<Q> {
+    /// All the resources of the stack, which has these ids.
+    pub(super) fn candidates(&self, stack_ids: &[Text]) -> Vec<Candidate> {
         let resources = self.template.get("Resources").map(Value::entries).unwrap_or_default();
         let logical_ids = resources.iter().map(|(key, _)| key).filter(|key| !syntax::adds_siblings(key));
         let candidate = |logical_id: &Text| Candidate {
@@ -139,11 +125,12 @@ impl<Q: Question> Search for Asking<Q> {
         logical_ids.map(candidate).collect()
     }
 
-    fn eligibility(&self, logical_id: &str) -> Eligibility {
+    pub(super) fn eligibility(&self, logical_id: &str) -> Eligibility {
         self.template.at(&["Resources", logical_id]).map_or(Eligibility::Not, Q::eligibility)
     }
 
-    fn aim(&mut self, logical_id: &Text, found: &Located<'_>, question: &Q, is_target: bool) {
+    /// `logical_id` names the target if this stack has the target, and otherwise the next nested stack on the way.
+    pub(super) fn aim(&mut self, logical_id: &Text, found: &Located<'_>, question: &Q, is_target: bool) {
         let member = found.member.map(Text::from);
         let aim = Aim { logical_id: logical_id.clone(), name: found.resource.name(), member, is_target };
         self.aimed = Some((aim, question.clone()));
@@ -160,7 +147,7 @@ impl<Q: Question> Work for Asking<Q> {
         // SAM changes no variable, `Ref` or attribute beyond what the engine works out.
         checks::warn_of_macros_besides_sam(view, &template);
         let construct_paths = view.stack().construct_paths(&template);
-        Ok(Ok(Self { template, construct_paths, failed_loops, aimed: None, answer: None }))
+        Ok(Ok(Self { template, construct_paths, failed_loops, ..Self::default() }))
     }
 
     fn check_parameters(view: &mut View<'_>) -> Step<()> {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    AppStack, Options, Recorded, StackRequest,
-    asking::{Answered, Asked, Question, ask_in_app, ask_in_stack},
+    Options, Recorded, Stacks,
+    asking::{Answered, Asked, Question, ask},
     walk::{Eligibility, Located},
 };
 use crate::{
@@ -17,43 +17,23 @@ use crate::{
     template::Value,
 };
 
-/// Gives the variables of a function, a container or a build project in a stack, or in one that is nested in it. It
-/// resolves dynamic references whatever `options` say, and looks up only what those variables need.
+/// Gives the variables of a function, a container or a build project. It resolves dynamic references whatever `options`
+/// say, and looks up only what those variables need.
 ///
 /// # Errors
 ///
 /// It fails as [`evaluate_template`](crate::evaluate_template) does, and if `target` names no one environment.
 pub async fn evaluate_environment(
     source: Arc<dyn Source>,
-    request: StackRequest,
+    stacks: Stacks,
     target: &EnvironmentTarget,
     options: &Options,
 ) -> Result<Recorded<ResourceEnvironment>, Error> {
-    ask_in_stack(source, request, target, &with_references(options)).await.map(as_environment)
-}
-
-/// The same, in the selected stacks of an app. Only the stack that has the target is read.
-///
-/// # Errors
-///
-/// It fails as [`evaluate_app`](crate::evaluate_app) does for that stack, and if `target` names no one environment.
-pub async fn evaluate_app_environment(
-    source: Arc<dyn Source>,
-    stacks: Vec<AppStack>,
-    target: &EnvironmentTarget,
-    options: &Options,
-) -> Result<Recorded<ResourceEnvironment>, Error> {
-    ask_in_app(source, stacks, target, &with_references(options)).await.map(as_environment)
-}
-
-fn with_references(options: &Options) -> Options {
-    Options { resolve_dynamic_references: true, ..options.clone() }
-}
-
-fn as_environment(Recorded { result, snapshot }: Recorded<Answered<Variables>>) -> Recorded<ResourceEnvironment> {
+    let options = Options { resolve_dynamic_references: true, ..options.clone() };
+    let Recorded { result, snapshot } = ask(source, stacks, target, &options).await?;
     let Answered { answer: Variables { known, unresolved, .. }, target, stack_name, deployed, warnings } = result;
     let result = ResourceEnvironment { target, stack_name, deployed, variables: known, unresolved, warnings };
-    Recorded { result, snapshot }
+    Ok(Recorded { result, snapshot })
 }
 
 impl Question for EnvironmentTarget {

@@ -17,12 +17,12 @@ mod single;
 mod walk;
 
 pub use app::{AppDiff, AppEvaluation, AppStack, diff_app, evaluate_app};
-pub use environment::{evaluate_app_environment, evaluate_environment};
+pub use environment::evaluate_environment;
 pub use evaluating::Evaluating;
 pub use evaluation::{DroppedEntry, Evaluation, Recorded};
 pub use freeing::free_later;
-pub use request::{Options, StackRequest};
-pub use resource_value::{ResourceValue, evaluate_app_value, evaluate_value};
+pub use request::{Options, StackRequest, Stacks};
+pub use resource_value::{ResourceValue, evaluate_value};
 pub use session::Session;
 pub use single::{diff_template, evaluate_template};
 pub use walk::{Root, Walk};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Root, walk::Work};
+use super::{AppStack, Root, walk::Work};
 use crate::{
     error::{Error, Fix},
     graph::Cancellation,
@@ -32,6 +32,14 @@ pub struct StackRequest {
     pub overrides: Value,
     /// Whether to evaluate its nested stacks too.
     pub nested: bool,
+}
+
+/// The stacks in which a target is looked for.
+pub enum Stacks {
+    /// One stack, and the stacks that are nested in it.
+    One(Box<StackRequest>),
+    /// The selected stacks of an app. Only the stack that has the target is read.
+    App(Vec<AppStack>),
 }
 
 /// What holds for a whole call.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{
-    AppStack, Options, Recorded, StackRequest,
-    asking::{Answered, Asked, Question, ask_in_app, ask_in_stack},
+    Options, Recorded, Stacks,
+    asking::{Asked, Question, ask},
     walk::{Eligibility, Located},
 };
 use crate::{
@@ -35,37 +35,19 @@ pub struct ResourceValue {
     pub warnings: Vec<Warning>,
 }
 
-/// Gives `Ref` for `TARGET`, and the attribute for `TARGET.Attribute`, in a stack or in one that is nested in it. It
-/// looks up only what that value needs.
+/// Gives `Ref` for `TARGET`, and the attribute for `TARGET.Attribute`. It looks up only what that value needs.
 ///
 /// # Errors
 ///
 /// It fails as [`evaluate_template`](crate::evaluate_template) does, and if `wanted` names no one resource.
 pub async fn evaluate_value(
     source: Arc<dyn Source>,
-    request: StackRequest,
+    stacks: Stacks,
     wanted: &str,
     options: &Options,
 ) -> Result<Recorded<ResourceValue>, Error> {
-    ask_in_stack(source, request, &Wanted(wanted.into()), options).await.map(with_warnings)
-}
-
-/// The same, in the selected stacks of an app. Only the stack that has the target is read.
-///
-/// # Errors
-///
-/// It fails as [`evaluate_app`](crate::evaluate_app) does for that stack, and if `wanted` names no one resource.
-pub async fn evaluate_app_value(
-    source: Arc<dyn Source>,
-    stacks: Vec<AppStack>,
-    wanted: &str,
-    options: &Options,
-) -> Result<Recorded<ResourceValue>, Error> {
-    ask_in_app(source, stacks, &Wanted(wanted.into()), options).await.map(with_warnings)
-}
-
-fn with_warnings(Recorded { result, snapshot }: Recorded<Answered<ResourceValue>>) -> Recorded<ResourceValue> {
-    Recorded { result: ResourceValue { warnings: result.warnings, ..result.answer }, snapshot }
+    let Recorded { result, snapshot } = ask(source, stacks, &Wanted(wanted.into()), options).await?;
+    Ok(Recorded { result: ResourceValue { warnings: result.warnings, ..result.answer }, snapshot })
 }
 
 /// `TARGET` or `TARGET.Attribute`.

@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 use progress::{Child, Progress};
 use results::Revision;
 pub use results::Walked;
-pub use search::{Eligibility, Located, Search};
+pub use search::{Eligibility, Located};
 pub use work::{Summary, Work};
 
 use super::{Session, checks, session::stack_error};

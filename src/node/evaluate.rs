@@ -23,17 +23,12 @@ use super::{
     runtime::off_the_workers,
 };
 use crate::{
-    AppStack, Cancellation, Error, Options, Place, Recorded, StackRequest, Text,
+    Cancellation, Error, Options, Place, Recorded, StackRequest, Stacks, Text,
     command::{Mode, Outcome},
     driver::free_later,
     source::{self, Api, CachingSource, Meter, Observer, Sharing, Snapshot, Source, aws},
     wire::Response,
 };
-
-enum Subject {
-    Stack(Box<StackRequest>),
-    App(Vec<AppStack>),
-}
 
 /// The native objects that come with a request.
 struct Handles {
@@ -134,34 +129,26 @@ async fn run(request: &str, texts: Texts, handles: &Handles) -> Result<(Vec<Stri
     };
     let is_diff = request.is_diff;
     let target = request.target.clone();
-    let (source, subject) = open(request, texts, handles, &meter)?;
+    let (source, stacks) = open(request, texts, handles, &meter)?;
 
-    let Recorded { result: outcome, snapshot } = match (target, subject) {
-        (Some(target), Subject::Stack(stack)) if handles.is_get => {
-            wrap(crate::evaluate_value(source, *stack, &target.resource, &options).await?, Outcome::Value)
+    let Recorded { result: outcome, snapshot } = match (target, stacks) {
+        (Some(target), stacks) if handles.is_get => {
+            wrap(crate::evaluate_value(source, stacks, &target.resource, &options).await?, Outcome::Value)
         }
-        (Some(target), Subject::App(stacks)) if handles.is_get => {
-            wrap(crate::evaluate_app_value(source, stacks, &target.resource, &options).await?, Outcome::Value)
+        (Some(target), stacks) => {
+            wrap(crate::evaluate_environment(source, stacks, &target, &options).await?, Outcome::Environment)
         }
-        (Some(target), Subject::Stack(stack)) => {
-            wrap(crate::evaluate_environment(source, *stack, &target, &options).await?, Outcome::Environment)
-        }
-        (Some(target), Subject::App(stacks)) => {
-            wrap(crate::evaluate_app_environment(source, stacks, &target, &options).await?, Outcome::Environment)
-        }
-        (None, Subject::Stack(stack)) if is_diff => {
+        (None, Stacks::One(stack)) if is_diff => {
             wrap(crate::diff_template(source, *stack, &options).await?, |diff| Outcome::Diffs(with_empty_id(diff)))
         }
-        (None, Subject::App(stacks)) if is_diff => {
+        (None, Stacks::App(stacks)) if is_diff => {
             wrap(crate::diff_app(source, stacks, &options).await?, Outcome::Diffs)
         }
-        (None, Subject::Stack(stack)) => {
+        (None, Stacks::One(stack)) => {
             let evaluation = crate::evaluate_template(source, *stack, &options).await?;
             wrap(evaluation, |evaluation| Outcome::Evaluations(with_empty_id(evaluation)))
         }
-        (None, Subject::App(stacks)) => {
-            wrap(crate::evaluate_app(source, stacks, &options).await?, Outcome::Evaluations)
-        }
+        (None, Stacks::App(stacks)) => wrap(crate::evaluate_app(source, stacks, &options).await?, Outcome::Evaluations),
     };
     let replies = match &outcome {
         Outcome::Evaluations(stacks) => replies(stacks, snapshot, &meter),
@@ -191,7 +178,7 @@ fn open(
     mut texts: Texts,
     handles: &Handles,
     meter: &Arc<Meter>,
-) -> Result<(Arc<dyn Source>, Subject), Error> {
+) -> Result<(Arc<dyn Source>, Stacks), Error> {
     let snapshot = request.snapshot.map(|index| Snapshot::read(&texts.take(index))).transpose()?;
     let Some(stack) = request.take_single_stack() else {
         let source: Arc<dyn Source> = match snapshot {
@@ -200,7 +187,7 @@ fn open(
             None => Arc::new(live_source(&request, request.region.clone(), handles, meter)),
         };
         let stacks = request.stacks.into_iter().map(|stack| stack.into_app_stack(&mut texts)).collect();
-        return Ok((source, Subject::App(stacks)));
+        return Ok((source, Stacks::App(stacks)));
     };
 
     let mut stack: StackRequest = stack.into_request(&mut texts);
@@ -216,7 +203,7 @@ fn open(
         }
         (None, None) => source::nothing(),
     };
-    Ok((source, Subject::Stack(Box::new(stack))))
+    Ok((source, Stacks::One(Box::new(stack))))
 }
 
 /// The source that calls AWS: through the host's `sdk`, or by itself.

@@ -1,13 +1,4 @@
-//! What names mean in a stack. It is synchronous, and has five layers, each of which imports only those below it:
-//!
-//! | Layer | Job |
-//! |---|---|
-//! | `explain` | What a value was made from |
-//! | `predict` | What a name will mean after a deployment |
-//! | `resolve` | What a name means now |
-//! | `secrecy` | Whether a value is a secret |
-//! | `world` | The inputs, the templates, the deployed stack and the memo's keys |
-//!
+//! What names mean in a stack. The code is synchronous, and has the five layers that `docs/architecture.md` lists.
 //! The only way up is to ask the memo for a node, which `dispatch.rs` hands to the layer that works it out.
 
 #[cfg(test)]

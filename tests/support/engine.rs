@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cfn_evaluate::{
-    EnvironmentTarget, Error, Failure, LocalTemplate, Options, StackRequest, Value, diff_template,
+    EnvironmentTarget, Error, Failure, LocalTemplate, Options, StackRequest, Stacks, Value, diff_template,
     evaluate_environment, evaluate_template,
     source::{self, Api, BoxFuture, CachingSource, Reply, Request, Route, Sharing, Snapshot, Source},
 };
@@ -71,7 +71,9 @@ pub fn call(function: &str, options: &Json, aws: &Arc<Stub>) -> Result<Json, Thr
     Ok(match function {
         "evaluateTemplate" => json!(runtime.block_on(evaluate_template(source, request, &options))?),
         "diffTemplate" => json!(runtime.block_on(diff_template(source, request, &options))?),
-        "evaluateEnvironment" => json!(runtime.block_on(evaluate_environment(source, request, &target, &options))?),
+        "evaluateEnvironment" => {
+            json!(runtime.block_on(evaluate_environment(source, Stacks::One(request.into()), &target, &options))?)
+        }
         _ => unreachable!("no case may call {function}"),
     })
 }

@@ -22,7 +22,7 @@ const WIDEST_COLUMN: usize = 48;
 
 /// Something that a target names.
 #[derive(Serialize)]
-struct Subject {
+struct Used {
     kind: OriginKind,
     name: Text,
     /// An export belongs to the account, and a pseudo parameter to each stack.
@@ -50,23 +50,23 @@ pub fn uses(stacks: &IndexMap<Text, Evaluation>, target: &str) -> Result<Listing
     let naming = Naming::of(&all);
     let mut lines = Vec::new();
     let mut data = Vec::new();
-    for subject in subjects(&all, target)? {
-        let uses: Vec<Use<'_>> = all.values().flat_map(|stack| uses_in(stack, &subject, &naming)).collect();
-        lines.extend(lines_of(&subject, &uses, all.len()));
-        data.push(json!({ "origin": subject, "uses": uses }));
+    for used in all_used(&all, target)? {
+        let uses: Vec<Use<'_>> = all.values().flat_map(|stack| uses_in(stack, &used, &naming)).collect();
+        lines.extend(lines_of(&used, &uses, all.len()));
+        data.push(json!({ "origin": used, "uses": uses }));
     }
     Ok(Listing { lines, data: data.into() })
 }
 
 /// The resource that fits, and each parameter and export that has this very name.
-fn subjects(all: &AllStacks<'_>, target: &str) -> Result<Vec<Subject>, String> {
+fn all_used(all: &AllStacks<'_>, target: &str) -> Result<Vec<Used>, String> {
     let resources = declared_resources(all);
     let found = target::find(target, &resources);
-    let mut subjects = Vec::new();
+    let mut all_used = Vec::new();
     if let Ok(resource) = &found {
         let stack = all.get(&resource.stack_ids).map(|stack| stack.label.clone());
         let title = format!("Resource {}", resource.name());
-        subjects.push(Subject { kind: OriginKind::Resource, name: resource.logical_id.clone(), stack, title });
+        all_used.push(Used { kind: OriginKind::Resource, name: resource.logical_id.clone(), stack, title });
     }
 
     let parameters = declared_parameters(all);
@@ -74,29 +74,29 @@ fn subjects(all: &AllStacks<'_>, target: &str) -> Result<Vec<Subject>, String> {
         if target::find(target, std::slice::from_ref(parameter)).is_ok() {
             let stack = all.get(&parameter.stack_ids).map(|stack| stack.label.clone());
             let title = format!("Parameter {}", parameter.name());
-            subjects.push(Subject { kind: OriginKind::Parameter, name: parameter.logical_id.clone(), stack, title });
+            all_used.push(Used { kind: OriginKind::Parameter, name: parameter.logical_id.clone(), stack, title });
         }
     }
     if PSEUDO_PARAMETERS.contains(&target) {
         let title = format!("Parameter {target}");
-        subjects.push(Subject { kind: OriginKind::Parameter, name: target.into(), stack: None, title });
+        all_used.push(Used { kind: OriginKind::Parameter, name: target.into(), stack: None, title });
     }
     let exports = known_exports(all);
     if exports.contains(target) {
         let title = format!("Export {target}");
-        subjects.push(Subject { kind: OriginKind::Export, name: target.into(), stack: None, title });
+        all_used.push(Used { kind: OriginKind::Export, name: target.into(), stack: None, title });
     }
 
     match found {
         // An ambiguous resource is an error even if a parameter or an export has the name too.
         Err(miss @ Miss::SeveralFit { .. }) => Err(miss.to_string()),
-        _ if subjects.is_empty() => {
+        _ if all_used.is_empty() => {
             let exports = exports.into_iter().map(|name| named(Vec::new(), name));
             let everything: Vec<Candidate> = resources.iter().cloned().chain(parameters).chain(exports).collect();
             let nearest = target::describe_nearest_to(target, &everything);
             Err(format!("No resource, parameter or export fits '{target:.255}'{nearest}"))
         }
-        _ => Ok(subjects),
+        _ => Ok(all_used),
     }
 }
 
@@ -134,8 +134,8 @@ fn export_name(output: &Value) -> Option<&Text> {
     output.at(&["Export", "Name"])?.as_text()
 }
 
-impl Subject {
-    /// Whether `origin`, which belongs to a value in `home`, is this subject or one of the subject's attributes.
+impl Used {
+    /// Whether `origin`, which belongs to a value in `home`, is what the target names, or an attribute of that.
     fn is(&self, origin: &Origin, home: &Evaluation) -> bool {
         let label = origin.stack.as_ref().unwrap_or(&home.label);
         let has_name = match (self.kind, origin.kind) {
@@ -152,12 +152,12 @@ impl Subject {
     }
 }
 
-fn uses_in<'a>(stack: &'a Evaluation, subject: &Subject, naming: &Naming<'_>) -> Vec<Use<'a>> {
+fn uses_in<'a>(stack: &'a Evaluation, used: &Used, naming: &Naming<'_>) -> Vec<Use<'a>> {
     let mut uses = Vec::new();
     for (path, explanation) in stack.origins.iter().flatten() {
-        let Some(way) = explanation.origins.iter().find(|origin| subject.goes_into(origin, stack)) else { continue };
+        let Some(way) = explanation.origins.iter().find(|origin| used.goes_into(origin, stack)) else { continue };
         let mut notes = Vec::new();
-        if !explanation.origins.iter().any(|origin| subject.is(origin, stack)) {
+        if !explanation.origins.iter().any(|origin| used.is(origin, stack)) {
             notes.push(format!("through {}", naming.origin(way, stack)));
         }
         if let [section, name, ..] = split_keys(path).as_slice()
@@ -172,9 +172,9 @@ fn uses_in<'a>(stack: &'a Evaluation, subject: &Subject, naming: &Naming<'_>) ->
     uses
 }
 
-fn lines_of(subject: &Subject, uses: &[Use<'_>], stack_count: usize) -> Vec<Line> {
+fn lines_of(used: &Used, uses: &[Use<'_>], stack_count: usize) -> Vec<Line> {
     let places = if uses.is_empty() { "nothing".to_owned() } else { counted(uses.len(), "place") };
-    let heading = Line::of(Style::Strong, &subject.title).with(Style::Plain, format!(" flows into {places}")).with(
+    let heading = Line::of(Style::Strong, &used.title).with(Style::Plain, format!(" flows into {places}")).with(
         Style::Aside,
         format!(
             " (in the {} evaluated)",

@@ -5,30 +5,16 @@ use indexmap::IndexMap;
 
 use super::{Child, Progress, Task, Walk, Walked, Work};
 use crate::{
-    driver::session::stack_error,
+    driver::{
+        asking::{Asking, Question},
+        session::stack_error,
+    },
     error::Error,
     facts::NoAnswer,
     stack,
     target::{self, Candidate, Miss},
     template::Text,
 };
-
-/// Work on one resource. It has no pieces until it is aimed.
-pub trait Search: Work {
-    /// What the caller asks for.
-    type Goal;
-
-    /// Finds the goal's resource with `find`, which takes a target. It also gives what follows that target and a dot.
-    fn locate(goal: &Self::Goal, find: impl Fn(&str) -> Result<Candidate, Miss>) -> Result<Located<'_>, Miss>;
-
-    /// All the resources of its stack, which has these ids.
-    fn candidates(&self, stack_ids: &[Text]) -> Vec<Candidate>;
-
-    fn eligibility(&self, logical_id: &str) -> Eligibility;
-
-    /// `logical_id` names the target if this stack has the target, and otherwise the next nested stack on the way.
-    fn aim(&mut self, logical_id: &Text, found: &Located<'_>, goal: &Self::Goal, has_target: bool);
-}
 
 /// Whether the work can be done on a resource. A target is looked for in each of these classes in turn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,10 +26,10 @@ pub enum Eligibility {
     Not,
 }
 
-/// The resource that a goal names.
+/// The resource that a question names.
 pub struct Located<'a> {
     pub resource: Candidate,
-    /// The part of the goal that names the resource.
+    /// The part of the question that names the resource.
     pub target: &'a str,
     /// What follows the target and a dot.
     pub member: Option<&'a str>,
@@ -56,14 +42,14 @@ enum Reach {
     DeployedTemplatesToo,
 }
 
-impl<W: Search> Walk<W> {
-    pub async fn run_on(mut self, goal: &W::Goal) -> Result<Walked<W>, Error> {
-        let found = self.find(goal).await?;
+impl<Q: Question> Walk<Asking<Q>> {
+    pub(in crate::driver) async fn run_on(mut self, question: &Q) -> Result<Walked<Asking<Q>>, Error> {
+        let found = self.find(question).await?;
         let way = self.way_to(&found.resource);
         let next_ids = found.resource.stack_ids.iter().skip(1).chain([&found.resource.logical_id]);
         for (&index, logical_id) in way.iter().zip(next_ids) {
             let Some(progress) = self.stacks.get_mut(index) else { continue };
-            progress.work.aim(logical_id, &found, goal, way.last() == Some(&index));
+            progress.work.aim(logical_id, &found, question, way.last() == Some(&index));
             self.session.add_task((index, Task::Describe));
             if index < self.root_count {
                 self.session.add_task((index, Task::CheckConstraints));
@@ -77,17 +63,17 @@ impl<W: Search> Walk<W> {
         self.end().await
     }
 
-    async fn find<'a>(&mut self, goal: &'a W::Goal) -> Result<Located<'a>, Error> {
+    async fn find<'a>(&mut self, question: &'a Q) -> Result<Located<'a>, Error> {
         self.open_stacks(Reach::LocalTemplates).await?;
         // A nested stack whose template an app lacks is not built from its constructs.
         let is_app = self.session.engine.is_app();
-        if let Ok(found) = W::locate(goal, |target| self.match_target(target))
+        if let Ok(found) = question.locate(|target| self.match_target(target))
             && (is_app || found.resource.has_whole_name(found.target))
         {
             return Ok(found);
         }
         self.open_stacks(Reach::DeployedTemplatesToo).await?;
-        W::locate(goal, |target| self.match_target(target)).map_err(|miss| {
+        question.locate(|target| self.match_target(target)).map_err(|miss| {
             let unsearched = self.unsearched_stacks();
             Error::InvalidOptions(match miss {
                 Miss::NoFit { .. } if !unsearched.is_empty() => {

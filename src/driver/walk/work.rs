@@ -34,7 +34,7 @@ pub trait Work: Default {
     /// Whether the result has the whole template in it.
     const SHOWS_TEMPLATE: bool = false;
 
-    /// Whether each stack is only opened and planned, until a [`Search`](super::Search) has chosen among them.
+    /// Whether each stack is only opened and planned, until a search has chosen among them.
     const IS_SEARCH: bool = false;
 
     /// `template` has its loops expanded.

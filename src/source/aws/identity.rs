@@ -22,13 +22,13 @@ use crate::{
 /// Credentials are renewed this long before they expire.
 const MARGIN: Duration = Duration::from_secs(60);
 
-pub(super) enum Origin {
+pub(super) enum KeySource {
     Caller { caller: Arc<dyn Caller>, region: Text },
     Role { base: Arc<Identity>, role: Role, config: Box<SdkConfig> },
 }
 
 pub(super) struct Identity {
-    origin: Origin,
+    key_source: KeySource,
     clock: Clock,
     /// The failure to get credentials, if a retry would not cure it. The lock is held while they are fetched.
     lasting_fault: tokio::sync::Mutex<Option<Fault>>,
@@ -37,8 +37,8 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    pub(super) fn new(origin: Origin, clock: Clock) -> Arc<Self> {
-        Arc::new(Self { origin, clock, lasting_fault: None.into(), history: Mutex::default() })
+    pub(super) fn new(key_source: KeySource, clock: Clock) -> Arc<Self> {
+        Arc::new(Self { key_source, clock, lasting_fault: None.into(), history: Mutex::default() })
     }
 
     /// Gives `config`, set to sign with whatever [`Self::current`] last gave.
@@ -70,9 +70,9 @@ impl Identity {
         for credentials in self.history().iter() {
             failure.message = secrets::hide(&failure.message, credentials);
         }
-        match &self.origin {
-            Origin::Role { base, .. } => base.without_secrets(failure),
-            Origin::Caller { .. } => Failure { message: secrets::hide_token_header(&failure.message), ..failure },
+        match &self.key_source {
+            KeySource::Role { base, .. } => base.without_secrets(failure),
+            KeySource::Caller { .. } => Failure { message: secrets::hide_token_header(&failure.message), ..failure },
         }
     }
 
@@ -114,12 +114,12 @@ impl Identity {
 
     fn fetch(&self) -> BoxFuture<'_, Result<Credentials, Fault>> {
         Box::pin(async move {
-            match &self.origin {
-                Origin::Caller { caller, region } => match caller.keys(region).await {
+            match &self.key_source {
+                KeySource::Caller { caller, region } => match caller.keys(region).await {
                     Ok(keys) => Ok(credentials_of(keys)),
                     Err(failure) => Err(as_missing_credentials(failure).into()),
                 },
-                Origin::Role { base, role, config } => {
+                KeySource::Role { base, role, config } => {
                     let base_credentials = base.current().await?;
                     let config = signed_by(config, base_credentials.clone());
                     base.watch(&base_credentials, sts::assume(role, &config)).await

@@ -27,7 +27,7 @@ use tokio::sync::OnceCell;
 use self::{
     clock::Clock,
     failure::Fault,
-    identity::{Identity, Origin},
+    identity::{Identity, KeySource},
     retry::Retries,
 };
 use super::{Api, BoxFuture, Reply, Request, Route, refusal::MALFORMED_ROLE_ARN};
@@ -87,15 +87,16 @@ impl Aws {
 
     async fn identity(&self, route: &Route, config: &SdkConfig) -> Arc<Identity> {
         let create_own = || async {
-            let origin = Origin::Caller { caller: Arc::clone(&self.settings.caller), region: region_of(config).into() };
-            Identity::new(origin, self.clock.clone())
+            let key_source =
+                KeySource::Caller { caller: Arc::clone(&self.settings.caller), region: region_of(config).into() };
+            Identity::new(key_source, self.clock.clone())
         };
         let own = Arc::clone(self.own_identity.get_or_init(create_own).await);
         let Some(role) = &route.role else {
             return own;
         };
         Identity::new(
-            Origin::Role { base: own, role: role.clone(), config: Box::new(config.clone()) },
+            KeySource::Role { base: own, role: role.clone(), config: Box::new(config.clone()) },
             self.clock.clone(),
         )
     }

@@ -80,7 +80,7 @@ pub fn open_deployed(view: &mut View<'_>) -> Resolved<Arc<Opening>> {
 
 fn deployed_template(view: &mut View<'_>) -> Step<Opening> {
     let Some(name) = deployment::asked_name(view)? else {
-        return Ok(Err(Obstacle::Error(Error::lacking("There is nothing to evaluate", Fix::NameSubject))));
+        return Ok(Err(Obstacle::Error(Error::lacking("There is nothing to evaluate", Fix::NameStacks))));
     };
     view.want(Query::Resources(name.clone()));
     view.want(Query::Template(name.clone()));
