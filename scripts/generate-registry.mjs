@@ -1,5 +1,6 @@
 // Writes src/resource_types/registry.tsv from two pinned packages: @aws-cdk/aws-service-spec (Apache-2.0; its
-// version is in package.json) and cfn-lint (MIT-0), which holds the us-east-1 registry schemas.
+// version is in package.json) and cfn-lint (MIT-0), which holds the us-east-1 registry schemas. An older
+// cfn-lint holds AWS's resource specification, which alone tells how the types that have no handlers are updated.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -9,14 +10,18 @@ import { root, run } from './lib/run.mjs';
 import { dotted, updateRules } from './lib/update-rules.mjs';
 
 const CFN_LINT_VERSION = '1.64.0';
+const CFN_LINT_VERSION_WITH_SPECIFICATION = '0.87.11';
 const PROSE_REVIEWS = 'tests/resource_types/replacement_prose.txt';
 const SCALAR_TYPES = ['string', 'integer', 'number', 'boolean'];
 
-/** @import { Schema, Spec, SpecDefinition, SpecDefinitions } from './lib/update-rules.mjs' */
+/** @import { Marks, Schema, Spec, SpecDefinition, SpecDefinitions, UpdateRules } from './lib/update-rules.mjs' */
 
-/** @returns {string} The folder of the cfn-lint package, which is installed if need be. */
-function installCfnLint() {
-  const python = pythonWith('cfn-lint', CFN_LINT_VERSION, ['--no-deps']);
+/**
+ * @param {string} version
+ * @returns {string} The folder of the cfn-lint package, which is installed if need be.
+ */
+function installCfnLint(version) {
+  const python = pythonWith('cfn-lint', version, ['--no-deps']);
   const sitePackages = run(python, ['-c', 'import sysconfig; print(sysconfig.get_path("purelib"))'], { stdio: 'pipe' });
   return join(sitePackages.trim(), 'cfnlint');
 }
@@ -41,6 +46,12 @@ function readTypesThatGiveAnyProperty(cfnLint) {
   const list = /^_all_property_types = \[([^\]]+)\]/m.exec(source)?.[1];
   if (!list) throw new Error('cfn-lint no longer has _all_property_types in schema/_getatts.py');
   return new Set(list.match(/AWS::\w+::\w+/g));
+}
+
+/** @returns {Record<string, { Properties?: Marks }>} Each type of AWS's resource specification. */
+function readSpecification() {
+  const file = join(installCfnLint(CFN_LINT_VERSION_WITH_SPECIFICATION), 'data/CloudSpecs/us-east-1.json');
+  return JSON.parse(readFileSync(file, 'utf8')).ResourceTypes;
 }
 
 /** @returns {{ specs: Map<string, Spec>, definitions: SpecDefinitions }} */
@@ -91,11 +102,11 @@ function readableScalars(schema) {
  * @param {string} type
  * @param {Schema} schema
  * @param {Spec | undefined} spec
- * @param {SpecDefinitions} definitions
+ * @param {UpdateRules} rules
  * @param {boolean} givesAnyProperty
  * @returns {string}
  */
-function line(type, schema, spec, definitions, givesAnyProperty) {
+function line(type, schema, spec, { always, maybe, inPlace }, givesAnyProperty) {
   const primaryIdentifier = dotted(schema.primaryIdentifier);
   // `Fn::GetAtt` cannot reach into the items of a list.
   const readOnly = dotted(schema.readOnlyProperties).filter((name) => !name.includes('*'));
@@ -103,8 +114,6 @@ function line(type, schema, spec, definitions, givesAnyProperty) {
   const attributes = [...new Set([...Object.keys(spec?.attributes ?? {}), ...readOnly])].sort();
   const properties = givesAnyProperty ? readableScalars(schema) : [];
   const propertyAttributes = properties.filter((name) => !attributes.includes(name)).sort();
-
-  const { always, maybe, inPlace } = updateRules(schema, spec, definitions);
 
   const flags = [];
   if (schema.handlers?.read) flags.push('readable');
@@ -117,14 +126,23 @@ function line(type, schema, spec, definitions, givesAnyProperty) {
   return `${cells.join('\t')}\n`;
 }
 
-const cfnLint = installCfnLint();
+const cfnLint = installCfnLint(CFN_LINT_VERSION);
 const { specs, definitions } = readServiceSpec();
 const typesThatGiveAnyProperty = readTypesThatGiveAnyProperty(cfnLint);
 const schemas = readSchemas(cfnLint).filter(([type]) => type !== 'AWS::CloudFormation::CustomResource');
 
+const specification = readSpecification();
+
+/**
+ * @param {string} type
+ * @param {Schema} schema
+ */
+const rulesOf = (type, schema) =>
+  updateRules(schema, specs.get(type), definitions, specification[type]?.Properties ?? {});
+
 const mentions = schemas.flatMap(([type, schema]) => {
   const spec = specs.get(type);
-  return spec ? mentionsOfReplacement(spec, definitions, updateRules(schema, spec, definitions)) : [];
+  return spec ? mentionsOfReplacement(spec, definitions, rulesOf(type, schema)) : [];
 });
 const complaints = complaintsAboutReviews(mentions, readFileSync(join(root, PROSE_REVIEWS), 'utf8'));
 if (complaints.length > 0) {
@@ -133,7 +151,7 @@ if (complaints.length > 0) {
 }
 
 const lines = schemas.map(([type, schema]) =>
-  line(type, schema, specs.get(type), definitions, typesThatGiveAnyProperty.has(type)),
+  line(type, schema, specs.get(type), rulesOf(type, schema), typesThatGiveAnyProperty.has(type)),
 );
 writeFileSync(join(root, 'src/resource_types/registry.tsv'), lines.sort().join(''));
 console.log(`${lines.length} resource types`);

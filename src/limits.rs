@@ -35,7 +35,9 @@ pub const STACK_DEPTH: usize = 32;
 pub const STACKS: usize = 10_000;
 /// The weight of all the templates that one call evaluates.
 pub const ALL_TEMPLATES_WEIGHT: usize = 256 * MIB;
-/// The old items times the new ones, from the first difference to the last, up to which a diff aligns two lists.
+/// The pairs of items that a diff may compare in order to align two lists of any length.
 pub const ALIGNED_PAIRS: usize = 250_000;
+/// The further pairs that it may compare for each item of those lists.
+pub const ALIGNED_PAIRS_PER_ITEM: usize = 16;
 /// Pages of one listing.
 pub const PAGES: usize = 500;

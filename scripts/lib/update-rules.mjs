@@ -1,5 +1,5 @@
 // Works out, from a type's registry schema and the CDK's service spec, which changes replace a resource.
-// The schema decides. Where the spec says more than the schema, or both are silent, the answer is "maybe".
+// The schema decides. Where the spec says more than the schema, or all are silent, the answer is "maybe".
 
 /**
  * @typedef {{ type?: string | string[], $ref?: string }} PropertySchema
@@ -27,6 +27,8 @@
  * @property {string[]} [primaryIdentifier]
  * @property {string[]} [cfnRefIdentifier]
  * @property {boolean} [isStateful]
+ *
+ * @typedef {Record<string, { UpdateType?: string }>} Marks How AWS's resource specification marks each property.
  *
  * @typedef {{ always: string[], maybe: string[], inPlace: string[] }} UpdateRules
  */
@@ -84,14 +86,26 @@ function outermost(paths) {
 }
 
 /**
+ * Whether a property that is not create-only is updated in place. A type with no handlers predates the registry, and
+ * its mark `Mutable` is the reference's "No interruption". A type with other handlers only cannot be updated at all.
+ * @param {Schema} schema
+ * @param {string | undefined} mark
+ * @returns {boolean}
+ */
+function isUpdatable(schema, mark) {
+  return schema.handlers ? schema.handlers.update !== undefined : mark === 'Mutable';
+}
+
+/**
  * The paths at which a change always replaces, those at which it may, and the top-level properties in which any other
  * change is made in place.
  * @param {Schema} schema
  * @param {Spec | undefined} spec
  * @param {SpecDefinitions} definitions
+ * @param {Marks} marks
  * @returns {UpdateRules}
  */
-export function updateRules(schema, spec, definitions) {
+export function updateRules(schema, spec, definitions, marks) {
   const readOnly = dotted(schema.readOnlyProperties);
   const always = outermost(dotted(schema.createOnlyProperties));
 
@@ -103,8 +117,7 @@ export function updateRules(schema, spec, definitions) {
   const doubtful = outermost([...conditional, ...inSpec, ...identifying]);
   const maybe = doubtful.filter((path) => !always.includes(path) && !isInsideAny(path, always));
 
-  // With no update handler, nothing says what becomes of a property that is not create-only.
-  const updatable = schema.handlers?.update ? Object.keys(schema.properties) : [];
+  const updatable = Object.keys(schema.properties).filter((name) => isUpdatable(schema, marks[name]?.UpdateType));
   const inPlace = updatable.filter((name) => ![readOnly, always, maybe].some((paths) => paths.includes(name)));
   return { always, maybe, inPlace: inPlace.sort() };
 }

@@ -1,12 +1,10 @@
 //! Finds the innermost values that differ between two sides.
 
 use foldhash::HashMap;
-use similar::DiffOp;
 
-use super::{Likeness, PartialText, Shape, Side, text::may_be_spelt_alike};
+use super::{Likeness, Novelty, PartialText, Shape, Side, text::may_be_spelt_alike};
 use crate::{
     lang::Input,
-    limits,
     step::with_room_to_recurse,
     template::{Text, Value, syntax},
 };
@@ -56,13 +54,29 @@ pub enum Comparison {
 }
 
 /// Two members that stand at the same place.
-type Pair<'a> = (Key, &'a Side, &'a Side);
+pub(super) type Pair<'a> = (Key, &'a Side, &'a Side);
 
 impl Likeness {
     pub fn compare(&self, before: &Side, after: &Side) -> Comparison {
         if self.share_a_spelling(&before.steady_spellings, &after.steady_spellings) {
             return Comparison::Same;
         }
+        match self.compare_shapes(before, after) {
+            Comparison::MayDiffer if self.is_novel(before, after) => Comparison::Differ,
+            comparison => comparison,
+        }
+    }
+
+    /// Whether `after` surely differs from `before`, whatever its unknown parts turn out to be.
+    fn is_novel(&self, before: &Side, after: &Side) -> bool {
+        if after.novelty == Some(Novelty::Moved) {
+            return self.share_a_spelling(before.spelling.as_slice(), after.spelling.as_slice());
+        }
+        // Two new values, such as the names of two added resources, may hold the same new id.
+        after.holds_made_up_id() && !before.holds_made_up_id()
+    }
+
+    fn compare_shapes(&self, before: &Side, after: &Side) -> Comparison {
         let worst = |pairs: Vec<Pair<'_>>| {
             let comparisons = pairs.iter().map(|(_, before, after)| self.compare(before, after));
             with_room_to_recurse(|| comparisons.max().unwrap_or(Comparison::Same))
@@ -133,7 +147,7 @@ impl Likeness {
     }
 
     /// Pairs the members of two objects by key: the new ones in their order, and then those that go.
-    fn pair_members<'a>(&self, before: &'a [(Text, Side)], after: &'a [(Text, Side)]) -> Vec<Pair<'a>> {
+    pub(super) fn pair_members<'a>(&self, before: &'a [(Text, Side)], after: &'a [(Text, Side)]) -> Vec<Pair<'a>> {
         let mut unpaired: HashMap<&str, &Side> = before.iter().map(|(key, member)| (key.as_str(), member)).collect();
         let mut pairs = Vec::with_capacity(after.len());
         for (key, member) in after {
@@ -144,85 +158,9 @@ impl Likeness {
         pairs.extend(gone.map(|(key, member)| (Key::Name(key.clone()), member, Side::ABSENT)));
         pairs
     }
-
-    /// Pairs the items that are not in both lists. An index is that of the new list, or of the old for an item that goes.
-    fn align<'a>(&self, before: &'a [Side], after: &'a [Side]) -> Vec<Pair<'a>> {
-        let is_same = |(old, new): &(&Side, &Side)| self.compare(old, new) == Comparison::Same;
-        let same_at_start = before.iter().zip(after).take_while(is_same).count();
-        let from_the_end = before.iter().skip(same_at_start).rev().zip(after.iter().skip(same_at_start).rev());
-        let same_at_end = from_the_end.take_while(is_same).count();
-        let old_range = same_at_start..before.len() - same_at_end;
-        let new_range = same_at_start..after.len() - same_at_end;
-        if old_range.len().saturating_mul(new_range.len()) > limits::ALIGNED_PAIRS {
-            return pair_by_position(before, after);
-        }
-
-        let item = |side| Item { side, likeness: self };
-        let old_items: Vec<Item<'_>> = before.iter().map(item).collect();
-        let new_items: Vec<Item<'_>> = after.iter().map(item).collect();
-        let mut edits = similar::algorithms::Replace::new(similar::algorithms::Capture::new());
-        let Ok(()) = similar::algorithms::myers::diff(&mut edits, &old_items, old_range, &new_items, new_range);
-
-        let mut pairs = Vec::new();
-        for edit in edits.into_inner().into_ops().into_iter().filter(|edit| !matches!(edit, DiffOp::Equal { .. })) {
-            let old = before.iter().enumerate().skip(edit.old_range().start).take(edit.old_range().len());
-            let new = after.iter().enumerate().skip(edit.new_range().start).take(edit.new_range().len());
-            pairs.extend(self.pair_nearest(old.collect(), new.collect()));
-        }
-        pairs
-    }
-
-    /// Pairs a run of old items with the run of new ones that takes its place. Of the longer run, it leaves unpaired
-    /// those that are least like their counterparts, so that an edited statement beside a new one is still an edit.
-    fn pair_nearest<'a>(&self, old: Vec<(usize, &'a Side)>, new: Vec<(usize, &'a Side)>) -> Vec<Pair<'a>> {
-        let mut old = old.as_slice();
-        let mut new = new.as_slice();
-        let mut pairs = Vec::new();
-        while let ([(old_index, old_item), old_rest @ ..], [(new_index, new_item), new_rest @ ..]) = (old, new) {
-            let shared = self.shared(old_item, new_item);
-            let is_added =
-                new.len() > old.len() && new_rest.first().is_some_and(|(_, next)| self.shared(old_item, next) > shared);
-            let is_removed =
-                old.len() > new.len() && old_rest.first().is_some_and(|(_, next)| self.shared(next, new_item) > shared);
-            if is_added {
-                pairs.push((Key::Index(*new_index), Side::ABSENT, *new_item));
-                new = new_rest;
-            } else if is_removed {
-                pairs.push((Key::Index(*old_index), *old_item, Side::ABSENT));
-                old = old_rest;
-            } else {
-                pairs.push((Key::Index(*new_index), *old_item, *new_item));
-                old = old_rest;
-                new = new_rest;
-            }
-        }
-        pairs.extend(old.iter().map(|(index, item)| (Key::Index(*index), *item, Side::ABSENT)));
-        pairs.extend(new.iter().map(|(index, item)| (Key::Index(*index), Side::ABSENT, *item)));
-        pairs
-    }
-
-    /// How many members two objects have in common.
-    fn shared(&self, before: &Side, after: &Side) -> usize {
-        let (Shape::Object(before), Shape::Object(after)) = (&before.shape, &after.shape) else { return 0 };
-        let pairs = self.pair_members(before, after);
-        pairs.iter().filter(|(_, before, after)| self.compare(before, after) == Comparison::Same).count()
-    }
 }
 
-fn pair_by_position<'a>(before: &'a [Side], after: &'a [Side]) -> Vec<Pair<'a>> {
+pub(super) fn pair_by_position<'a>(before: &'a [Side], after: &'a [Side]) -> Vec<Pair<'a>> {
     let at = |items: &'a [Side], index: usize| items.get(index).unwrap_or(Side::ABSENT);
     (0..before.len().max(after.len())).map(|index| (Key::Index(index), at(before, index), at(after, index))).collect()
-}
-
-/// An item of a list, as the alignment compares it.
-struct Item<'a> {
-    side: &'a Side,
-    likeness: &'a Likeness,
-}
-
-/// The alignment puts the new item on the left.
-impl PartialEq for Item<'_> {
-    fn eq(&self, old: &Self) -> bool {
-        self.likeness.compare(old.side, self.side) == Comparison::Same
-    }
 }

@@ -1,6 +1,7 @@
 //! Compares a value as it is deployed with what it will be, where parts of either may be unknown. It is pure, and knows
 //! nothing of stacks.
 
+mod alignment;
 mod corrections;
 mod differences;
 mod excerpt;
@@ -9,6 +10,9 @@ mod replacement;
 #[cfg(test)]
 mod replacement_tests;
 mod side;
+mod spelling;
+#[cfg(test)]
+mod spelling_tests;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -18,5 +22,6 @@ pub use differences::{Comparison, Difference, Key, dotted_path};
 pub use excerpt::{excerpt, restore};
 pub use partial_text::{Hole, PartialText};
 pub use replacement::replaces;
-pub use side::{Shape, Side, Unknown};
+pub use side::{Novelty, Shape, Side, Unknown};
+pub use spelling::plain_spelling;
 pub use text::Likeness;

@@ -28,6 +28,15 @@ pub enum Shape {
     Unknown(Unknown),
 }
 
+/// Why a new value surely differs from a deployed one, although the new value is not known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Novelty {
+    /// The value holds an id that the deployment makes up, so no deployed value is the same.
+    MadeUp,
+    /// The value is not what the same expression gave before, as with the number of a launch template's next version.
+    Moved,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Side {
     pub shape: Shape,
@@ -35,8 +44,11 @@ pub struct Side {
     pub is_hidden: bool,
     /// What the expression at this very place named.
     pub inputs: Vec<Input>,
-    /// Spellings of that expression whose inputs all keep their values. Two sides that share one are the same.
+    /// That expression in its plain spelling, if it is a function.
+    pub spelling: Option<Value>,
+    /// Plain spellings of that expression whose inputs all keep their values. Two sides that share one are the same.
     pub steady_spellings: Vec<Value>,
+    pub novelty: Option<Novelty>,
     /// What can be told of a value that is unknown or hidden, if it may be text.
     pub partial_text: Option<Box<PartialText>>,
 }
@@ -46,7 +58,9 @@ impl Side {
         shape: Shape::Absent,
         is_hidden: false,
         inputs: Vec::new(),
+        spelling: None,
         steady_spellings: Vec::new(),
+        novelty: None,
         partial_text: None,
     };
 
@@ -75,6 +89,11 @@ impl Side {
 
     pub fn may_vanish(&self) -> bool {
         matches!(self.shape, Shape::Unknown(Unknown { may_vanish: true, .. }))
+    }
+
+    /// Whether any part of the value holds an id that the deployment makes up.
+    pub fn holds_made_up_id(&self) -> bool {
+        self.novelty == Some(Novelty::MadeUp) || self.members().into_iter().any(Self::holds_made_up_id)
     }
 
     /// The text or number that it is, if it is known and may be shown.

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::plain_spelling;
 use crate::{
     step::with_room_to_recurse,
     template::{Text, Value, number, unpinned},
@@ -65,6 +66,13 @@ impl Likeness {
     /// Whole trees, expressions included, with keys in any order.
     pub fn values(&self, deployed: &Value, new: &Value) -> bool {
         self.trees(deployed, new, Use::Property)
+    }
+
+    /// Whole trees, in which each expression may have any of its spellings.
+    pub fn expressions(&self, deployed: &Value, new: &Value) -> bool {
+        self.values(deployed, new)
+            || ((deployed.has_expression() || new.has_expression())
+                && self.values(&plain_spelling(deployed), &plain_spelling(new)))
     }
 
     /// Whole trees that `Fn::ToJsonString` may write out.

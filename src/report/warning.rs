@@ -66,7 +66,10 @@ pub enum Warning {
     /// The nested stack with this logical id changes, and its template is not at hand.
     #[error("The outputs of nested stack '{0}' may change, and an app's assembly would tell how")]
     NestedOutputsUnknown(Text),
-    /// Deployed text was taken to be unchanged on a guess.
+    /// A deployed value was taken to be unchanged, although a `?` stands where the new value has another character.
+    #[error("Each '?' in the deployed text is taken for the given character outside ASCII")]
+    LossyMatch,
+    /// That same guess was made in a value that changes elsewhere.
     #[error(
         "A '?' in the deployed text is taken for the given character outside ASCII, so a change between two such characters is not seen"
     )]
@@ -176,6 +179,11 @@ impl Warning {
                 | Self::NotCompared { .. }
                 | Self::ImportersUnknown(_)
         )
+    }
+
+    /// Whether a diff lists this under `notes`, since no edit is in sight and the reader has nothing to do.
+    pub fn is_note(&self) -> bool {
+        *self == Self::LossyMatch
     }
 
     /// Whether CloudFormation would refuse what was given.

@@ -3,16 +3,22 @@
 //! "The reference" is AWS's template reference, as the `documentation` of `@aws-cdk/aws-service-spec` holds it.
 
 use super::{
-    Condition::{self, Added, Is, ItemEdited, Removed, Set, Was},
+    Condition::{self, Added, Is, IsBlank, ItemEdited, KeepsName, Removed, Set, Was, WasBlank},
     Correction,
     Replaces::{self, Maybe, No, Yes},
+    correction::any_change,
 };
+
+mod compute;
+mod rds;
 
 const UPGRADE_POLICY: &str = "UpdatePolicy.EnableVersionUpgrade";
 
 /// No source says whether an upgrade policy protects the domain in the very update that adds the policy.
 const UPGRADE_CASES: &[(&[Condition], Replaces)] =
     &[(&[Was(UPGRADE_POLICY, "true"), Is(UPGRADE_POLICY, "true")], No), (&[Is(UPGRADE_POLICY, "true")], Maybe)];
+
+const RESHARDING_POLICY: &str = "UpdatePolicy.UseOnlineResharding";
 
 const ATTRIBUTE_TYPE_CASES: &[(&[Condition], Replaces)] =
     &[(&[ItemEdited { key: "AttributeName", member: "AttributeType" }], Yes)];
@@ -32,6 +38,7 @@ pub static CORRECTIONS: &[(&str, &[Correction])] = &[
                      edits.",
         }],
     ),
+    ("AWS::AutoScaling::AutoScalingGroup", compute::AUTO_SCALING_GROUP),
     (
         "AWS::Batch::ComputeEnvironment",
         &[any_change(
@@ -70,6 +77,16 @@ pub static CORRECTIONS: &[(&str, &[Correction])] = &[
                 source: "Taken to be as for `AWS::DynamoDB::Table`. The reference of this type is silent.",
             },
             Correction {
+                paths: &["GlobalSecondaryIndexes", "VectorIndexes"],
+                cases: &[
+                    (&[ItemEdited { key: "IndexName", member: "KeySchema" }], Maybe),
+                    (&[ItemEdited { key: "IndexName", member: "Projection" }], Maybe),
+                ],
+                otherwise: No,
+                source: "The reference has an update create and delete indexes. The spec marks an index's key and \
+                         projection as replacing, since local indexes share those nested types.",
+            },
+            Correction {
                 paths: &["KeySchema"],
                 cases: &[(&[Added], Maybe), (&[Removed], Maybe)],
                 otherwise: Yes,
@@ -99,6 +116,7 @@ pub static CORRECTIONS: &[(&str, &[Correction])] = &[
             ),
         ],
     ),
+    ("AWS::EC2::Instance", compute::INSTANCE),
     (
         "AWS::EC2::TransitGatewayAttachment",
         &[any_change(
@@ -107,6 +125,36 @@ pub static CORRECTIONS: &[(&str, &[Correction])] = &[
             "The reference recommends another type for changing tags without a replacement. The schema says in place.",
         )],
     ),
+    ("AWS::EMR::Cluster", compute::EMR_CLUSTER),
+    (
+        "AWS::ElastiCache::ReplicationGroup",
+        &[Correction {
+            paths: &["NodeGroupConfiguration", "NumNodeGroups"],
+            cases: &[
+                (&[Was(RESHARDING_POLICY, "true"), Is(RESHARDING_POLICY, "true")], No),
+                (&[Is(RESHARDING_POLICY, "true")], Maybe),
+            ],
+            otherwise: Yes,
+            source: "The reference says that other shards replace the group, unless the policy is true.",
+        }],
+    ),
+    (
+        "AWS::ElasticLoadBalancing::LoadBalancer",
+        &[
+            Correction {
+                paths: &["AvailabilityZones", "Subnets"],
+                cases: &[(&[WasBlank, IsBlank], Maybe), (&[WasBlank], Yes), (&[IsBlank], Yes)],
+                otherwise: No,
+                source: "The reference says that only adding the first item, or removing the last, replaces.",
+            },
+            Correction {
+                paths: &["HealthCheck"],
+                cases: &[(&[Added], Yes), (&[Removed], Yes)],
+                otherwise: No,
+                source: "The reference says that only adding or removing the check replaces.",
+            },
+        ],
+    ),
     (
         "AWS::Elasticsearch::Domain",
         &[Correction {
@@ -114,6 +162,16 @@ pub static CORRECTIONS: &[(&str, &[Correction])] = &[
             cases: UPGRADE_CASES,
             otherwise: Yes,
             source: "The reference says that a new version replaces the domain, unless the policy is true.",
+        }],
+    ),
+    (
+        "AWS::Events::Rule",
+        &[Correction {
+            paths: &["EventBusName"],
+            cases: &[(&[KeepsName { after: ":event-bus/", default: "default" }], Maybe)],
+            otherwise: Yes,
+            source: "The spec says that a change replaces, and a rule's ARN holds its bus. The schema says that it \
+                     depends, and one bus has several spellings.",
         }],
     ),
     (
@@ -153,6 +211,7 @@ pub static CORRECTIONS: &[(&str, &[Correction])] = &[
             },
         ],
     ),
+    ("AWS::RDS::DBCluster", rds::CLUSTER),
     (
         "AWS::RDS::DBClusterEndpoint",
         &[
@@ -170,14 +229,14 @@ pub static CORRECTIONS: &[(&str, &[Correction])] = &[
             },
         ],
     ),
+    ("AWS::RDS::DBInstance", rds::INSTANCE),
     (
-        "AWS::RDS::DBInstance",
+        "AWS::SSM::Document",
         &[Correction {
-            paths: &["LicenseModel"],
-            cases: &[(&[Set("Properties.DBSecurityGroups")], Maybe)],
-            otherwise: No,
-            source: "The reference says that a change replaces an instance with `DBSecurityGroups`. The schema says \
-                     in place.",
+            paths: &["Content"],
+            cases: &[(&[Is("Properties.UpdateMethod", "NewVersion")], No)],
+            otherwise: Yes,
+            source: "The reference of `UpdateMethod` says that the default is to replace the document.",
         }],
     ),
     (
@@ -201,10 +260,6 @@ pub static CORRECTIONS: &[(&str, &[Correction])] = &[
         )],
     ),
 ];
-
-const fn any_change(paths: &'static [&'static str], replaces: Replaces, source: &'static str) -> Correction {
-    Correction { paths, cases: &[], otherwise: replaces, source }
-}
 
 pub(super) fn corrections_of(resource_type: &str) -> &'static [Correction] {
     CORRECTIONS.iter().find(|(name, _)| *name == resource_type).map_or(&[], |(_, corrections)| corrections)

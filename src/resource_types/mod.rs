@@ -32,7 +32,10 @@ pub use data_policies::{replica_list, snapshot_by_default, takes_snapshots};
 pub use derive::derive;
 pub use identifier::{Identifier, identifier, identifier_is_physical_id, identifier_needs_properties};
 pub use names::{NAMINGS, UniqueName, name_in_physical_id, predicted_physical_id, unique_name};
-pub use new_ids::{MADE_UP_IDS, ref_holds_revision, replacement_gets_new_id};
+pub use new_ids::{
+    MADE_UP_IDS, MADE_WITH_ID, addition_gets_new_id, attribute_holds_id, counted_property, makes_up_id,
+    numbered_within, ref_holds_revision, replacement_gets_new_id,
+};
 pub use packaging::{Packaged, TEMPLATE_PROPERTIES, is_local_path, packaged_properties};
 pub use rule::Rule;
 pub use rules::{RULES, rules_for};

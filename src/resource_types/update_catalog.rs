@@ -1,8 +1,8 @@
 //! Writes the page `docs/update-table.md`, which lists the rows on names and updates that are not generated.
 
 use super::{
-    AFTER_UPDATE, AfterUpdate, CORRECTIONS, Condition, Correction, HOLDS_DATA, MADE_UP_IDS, NAMINGS, Replaces,
-    names::Naming, table,
+    AFTER_UPDATE, AfterUpdate, CORRECTIONS, Condition, Correction, HOLDS_DATA, MADE_UP_IDS, MADE_WITH_ID, NAMINGS,
+    Replaces, names::Naming, table,
 };
 
 const NAMES_HEAD: &str = "\
@@ -21,8 +21,16 @@ Each name must be unique. `{Name}` stands for a property, and `{Path=/}` has a d
 const IDS_HEAD: &str = "
 ## New ids
 
-A replacement surely gets another physical id if its name is optional and not given, or if it has one of these types.
+A resource that is added or replaced surely gets a new physical id if its name is optional and not given, or if it has \
+one of these types.
 
+";
+
+const MADE_WITH_ID_HEAD: &str = "
+Its own `Arn` and `Id` are then new, and so are the attributes that are derived from the whole id, and these.
+
+| Type | Attributes |
+|---|---|
 ";
 
 const ATTRIBUTES_HEAD: &str = "
@@ -59,6 +67,9 @@ pub fn update_catalog() -> String {
     page += IDS_HEAD;
     page += &MADE_UP_IDS.join(", ");
     page += "\n";
+
+    page += MADE_WITH_ID_HEAD;
+    page.extend(MADE_WITH_ID.iter().map(|(name, attributes)| format!("| {name} | {} |\n", attributes.join(", "))));
 
     page += ATTRIBUTES_HEAD;
     for (resource_type, rows) in AFTER_UPDATE {
@@ -102,6 +113,16 @@ fn describe_condition(condition: Condition) -> String {
     match condition {
         Condition::Added => "the property is added".to_owned(),
         Condition::Removed => "the property is removed".to_owned(),
+        Condition::WasBlank => "the property was absent or empty".to_owned(),
+        Condition::IsBlank => "the property is absent or empty".to_owned(),
+        Condition::Moves(old, new) => format!("`{old}` becomes `{new}`"),
+        Condition::Becomes(text) => format!("the property becomes `{text}`"),
+        Condition::Recased => "only capitals differ".to_owned(),
+        Condition::KeepsStart(separator) => format!("the text before the first `{separator}` stays"),
+        Condition::KeepsName { default, .. } => format!("the name stays, given by itself, in an ARN or as `{default}`"),
+        Condition::Reordered => "only the order of the items differs".to_owned(),
+        Condition::WasUnset(path) => format!("`{path}` was absent"),
+        Condition::StartedWith(path, starts) => format!("`{path}` started with `{}`", starts.join("`, `")),
         Condition::ItemEdited { key, member } => format!("an item keeps its `{key}` and gets another `{member}`"),
         Condition::Was(path, text) => format!("`{path}` was `{text}`"),
         Condition::Is(path, text) => format!("`{path}` is `{text}`"),

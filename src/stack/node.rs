@@ -88,8 +88,8 @@ pub(super) enum Node {
     OriginalTypes,
     /// The deployed and the given definition of an entry, by its section and its key.
     Definitions(&'static str, Text),
-    /// Whether this output holds an id that the deployment surely changes.
-    HoldsNewId(Text),
+    /// Whether a name or an output holds an id that the deployment surely changes.
+    HoldsNewId(Box<predicted::NewId>),
     /// It is `true`, `false`, or a failure that says why it is unknown.
     MayBeSecret(Subject),
 }
@@ -124,7 +124,7 @@ pub(super) fn compute(view: &mut View<'_>, node: &Node) -> Resolved<Found> {
         Node::OriginalTypes => Found::Value(predicted::find_original_types(view)?),
         Node::Original => Found::Document(predicted::find_original(view)?),
         Node::Definitions(section, key) => Found::Definitions(predicted::find_definitions(view, section, key)?),
-        Node::HoldsNewId(output) => Found::Verdict(predicted::find_holds_new_id(view, output)?),
+        Node::HoldsNewId(question) => Found::Verdict(predicted::find_holds_new_id(view, question)?),
         Node::MayBeSecret(subject) => Found::Verdict(secrecy::judge(view, subject)?),
     })
 }

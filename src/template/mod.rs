@@ -22,7 +22,7 @@ mod yaml;
 mod yaml_repair;
 mod yaml_scalar;
 
-pub use call::{Call, DEFAULT_VALUE, Expected};
+pub use call::{Call, DEFAULT_VALUE, Expected, attribute_named};
 pub use document::{ATTRIBUTE_OUTPUTS, Document};
 pub use dynamic_reference::{BadReference, ParameterKind, SecretField, StoredValue, split_at_reference};
 pub use path::{Path, Segment};

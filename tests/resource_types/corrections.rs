@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cfn_evaluate::internals::{
-    resource_types::{CORRECTIONS, Condition, Correction, UpdateRules},
+    resource_types::{CORRECTIONS, Correction, UpdateRules},
     template::{Value, json},
 };
 
@@ -51,9 +51,7 @@ fn each_correction_names_real_properties() {
 fn a_condition_on_the_value_itself_has_one_value_to_look_at() {
     for (resource_type, path, correction) in rows().filter(|(_, path, _)| path.contains('*')) {
         for condition in correction.cases.iter().flat_map(|(conditions, _)| *conditions) {
-            let is_about_value =
-                matches!(condition, Condition::Added | Condition::Removed | Condition::ItemEdited { .. });
-            assert!(!is_about_value, "{resource_type} {path}");
+            assert!(condition.context_path().is_some(), "{resource_type} {path}");
         }
     }
 }

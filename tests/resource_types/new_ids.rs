@@ -1,6 +1,9 @@
 //! When a deployment gives a resource another physical id.
 
-use cfn_evaluate::internals::resource_types::{MADE_UP_IDS, TypeInfo, ref_holds_revision, replacement_gets_new_id};
+use cfn_evaluate::internals::resource_types::{
+    MADE_UP_IDS, MADE_WITH_ID, TypeInfo, addition_gets_new_id, attribute_holds_id, ref_holds_revision,
+    replacement_gets_new_id,
+};
 
 use crate::{has_property, lines};
 
@@ -38,4 +41,28 @@ fn a_job_definition_gets_a_new_revision_in_place() {
     assert!(ref_holds_revision("AWS::Batch::JobDefinition"));
     // Only its tags are updated in place, which makes no revision.
     assert!(!ref_holds_revision("AWS::ECS::TaskDefinition"));
+}
+
+#[test]
+fn an_attribute_that_is_made_with_the_id_is_real_and_its_type_can_get_a_new_id() {
+    for (resource_type, attributes) in MADE_WITH_ID {
+        assert!(replacement_gets_new_id(resource_type) || addition_gets_new_id(resource_type), "{resource_type}");
+        for attribute in *attributes {
+            assert!(TypeInfo::bundled(resource_type).unwrap().has_attribute(attribute), "{resource_type} {attribute}");
+        }
+    }
+}
+
+#[test]
+fn an_attribute_that_names_another_resource_holds_no_new_id() {
+    assert!(attribute_holds_id("AWS::EC2::SecurityGroup", "GroupId"));
+    assert!(attribute_holds_id("AWS::IAM::Role", "Arn"));
+    for (resource_type, attribute) in [
+        ("AWS::EC2::SecurityGroup", "VpcId"),
+        ("AWS::EFS::MountTarget", "Id"),
+        ("AWS::ElasticLoadBalancingV2::LoadBalancer", "CanonicalHostedZoneID"),
+        ("AWS::RDS::DBInstance", "Endpoint.Port"),
+    ] {
+        assert!(!attribute_holds_id(resource_type, attribute), "{resource_type} {attribute}");
+    }
 }

@@ -49,6 +49,17 @@ fn the_everyday_changes_of_an_app_have_a_certain_answer() {
 }
 
 #[test]
+fn the_resource_specification_answers_for_a_type_with_no_handlers() {
+    check(&[
+        ("IAM::AccessKey", "Status", No),
+        ("IAM::AccessKey", "Serial", Yes),
+        ("IAM::UserToGroupAddition", "Users", No),
+        ("Route53::RecordSetGroup", "RecordSets", No),
+        ("WAFRegional::IPSet", "IPSetDescriptors", No),
+    ]);
+}
+
+#[test]
 fn a_nested_path_counts_only_where_it_leads() {
     check(&[
         ("KinesisFirehose::DeliveryStream", "ElasticsearchDestinationConfiguration.VpcConfiguration.SubnetIds", Yes),
@@ -74,8 +85,11 @@ fn doubt_and_silence_are_maybe() {
         ("Route53::RecordSet", "SetIdentifier", Maybe),
         ("EventSchemas::RegistryPolicy", "RegistryName", Maybe),
         // The type has no update handler.
-        ("Route53::RecordSetGroup", "RecordSets", Maybe),
+        ("CloudFront::MonitoringSubscription", "MonitoringSubscription", Maybe),
         ("Glue::SecurityConfiguration", "EncryptionConfiguration", Maybe),
+        // The type has no handlers, and the resource specification lacks the property.
+        ("MediaLive::Channel", "AnywhereSettings", Maybe),
+        ("FSx::FileSystem", "NetworkType", Maybe),
         // The data lacks it.
         ("S3::Bucket", "Novelty", Maybe),
         ("Novel::Thing", "Name", Maybe),

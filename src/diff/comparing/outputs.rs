@@ -57,10 +57,7 @@ fn compare(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Resolved<F
     let before = before?;
     let old_export = predicted::before(view, &export_name(&deployed))?;
     let new_export = predicted::after(view, &export_name(&given))?;
-    let mut values = compare_sides(view, &before, &after);
-    if values == Comparison::MayDiffer && predicted::holds_new_id(view, name)? {
-        values = Comparison::Differ;
-    }
+    let values = compare_sides(view, &before, &after);
     let export_names = compare_sides(view, &old_export, &new_export);
     let Some(action) = action_of(presence, values.max(export_names)) else { return Ok(Finding::default()) };
     let mut unanswered = None;
@@ -115,7 +112,7 @@ fn compare_sides(view: &mut View<'_>, before: &Side, after: &Side) -> Comparison
     let likeness = Likeness::default();
     let comparison = likeness.compare(before, after);
     if likeness.has_guessed() {
-        view.warn(Warning::LossyComparison);
+        view.warn(if comparison == Comparison::Same { Warning::LossyMatch } else { Warning::LossyComparison });
     }
     comparison
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     baseline::{self, deployed_definition},
     deployed::{Definitions, definitions_of},
-    generated,
+    generated, new_ids,
     shown_names::with_shown_name,
     sides::{self, after, before},
     ssm_references::{Rereading, with_rereads_marked},
@@ -14,7 +14,7 @@ use super::{
     withheld,
 };
 use crate::{
-    compare::{self, Edit, Key, Likeness, Shape, Side},
+    compare::{self, Edit, Key, Likeness, Novelty, Shape, Side},
     facts::{Facts, NoAnswer},
     lang::{Input, Language, Names},
     report::{Reason, Resolved, ResourceProblem, Warning, catch_failure},
@@ -310,7 +310,14 @@ pub fn changes_under(
         });
     }
     if likeness.has_guessed() {
-        view.warn(Warning::LossyComparison);
+        let guesses_in = |change: &PropertyChange| {
+            let (likeness, property) = (Likeness::default(), change.property().map_or("", Text::as_str));
+            likeness.differences(Vec::new(), before.member(property), after.member(property));
+            likeness.has_guessed()
+        };
+        let mut by_property = changes.chunk_by(|one, next| one.property() == next.property());
+        let is_beside_an_edit = by_property.any(|changes| changes.first().is_some_and(guesses_in));
+        view.warn(if is_beside_an_edit { Warning::LossyComparison } else { Warning::LossyMatch });
     }
     Ok(changes)
 }
@@ -322,7 +329,10 @@ fn sides_unless_unchanged(view: &mut View<'_>, deployed: &Value, given: &Value) 
             return Ok(None);
         }
         let before = before(view, deployed);
-        let after = after(view, given)?;
+        let mut after = after(view, given)?;
+        if new_ids::is_next_version(view, deployed, given)? {
+            after.novelty = Some(Novelty::MadeUp);
+        }
         return Ok(Some((before?, after)));
     }
     if !given.has_expression() && are_alike(view, deployed, given) {

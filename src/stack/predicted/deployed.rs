@@ -85,9 +85,13 @@ pub(super) fn is_written_alike(view: &mut View<'_>, path: &[&str]) -> Resolved<b
     let given = definitions::as_read(view, path)?.unwrap_or_default();
     let judge = |deployed: &Value| {
         let likeness = Likeness::default();
-        // A map's value may go into `Fn::ToJsonString`.
-        let is_mapping = path.first() == Some(&"Mappings");
-        let is_alike = if is_mapping { likeness.as_json(deployed, &given) } else { likeness.values(deployed, &given) };
+        let is_alike = match path {
+            // A map's value may go into `Fn::ToJsonString`.
+            ["Mappings", ..] => likeness.as_json(deployed, &given),
+            ["Conditions", _] => likeness.expressions(deployed, &given),
+            // A whole section may go into a macro, which sees the spelling.
+            _ => likeness.values(deployed, &given),
+        };
         Value::from(match (is_alike, likeness.has_guessed()) {
             (true, false) => SAME,
             (true, true) => SAME_ON_A_GUESS,
@@ -99,7 +103,7 @@ pub(super) fn is_written_alike(view: &mut View<'_>, path: &[&str]) -> Resolved<b
         Recorded::Whole(deployed) => judge(&deployed),
     };
     if verdict == SAME_ON_A_GUESS.into() {
-        view.warn(Warning::LossyComparison);
+        view.warn(Warning::LossyMatch);
         return Ok(true);
     }
     Ok(verdict == SAME.into())

@@ -12,7 +12,7 @@ use super::{
     updates::is_left_alone,
 };
 use crate::{
-    compare::Side,
+    compare::{Side, plain_spelling},
     facts::{Facts, Query},
     lang::{self, Language, Marked, Marks, Mention, Name, Names, StackOutput},
     place,
@@ -54,8 +54,9 @@ pub fn before(view: &mut View<'_>, name: &Text, expression: &Value) -> Resolved<
         Err(reason) if Marks::of_failure(&reason).may_be_secret() => Side::unknown(code_in_diff(&reason), false),
         _ => return Ok(sides::before(view, expression)?),
     };
+    before.spelling = Some(plain_spelling(expression));
     if steadiness::inputs_are_steady(view, expression)? {
-        before.steady_spellings.push(expression.clone());
+        before.steady_spellings.extend(before.spelling.clone());
     }
     Ok(before)
 }

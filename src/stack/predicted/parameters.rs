@@ -152,7 +152,7 @@ fn has_both_values(view: &mut View<'_>, name: &Text) -> Step<bool> {
 }
 
 /// The innermost expression in the definition of a nested stack that decides what one parameter is passed.
-fn passed_by<'a>(resource: &'a Value, name: &str) -> &'a Value {
+pub(super) fn passed_by<'a>(resource: &'a Value, name: &str) -> &'a Value {
     let mut expression = resource;
     for key in ["Properties", "Parameters", name] {
         if expression.is_map() {

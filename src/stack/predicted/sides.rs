@@ -1,8 +1,8 @@
 //! Evaluates an expression into one side of a comparison: as it is deployed, or as it will be.
 
-use super::{markers::Marker, pieces, steadiness::inputs_are_steady};
+use super::{markers::Marker, new_ids, pieces, steadiness::inputs_are_steady};
 use crate::{
-    compare::{Shape, Side, Unknown},
+    compare::{Shape, Side, Unknown, plain_spelling},
     lang::{self, Asked, Input, Language, Outcome},
     report::{Code, Reason, Unanswered, catch_failure},
     stack::{View, ViewKind},
@@ -85,9 +85,11 @@ fn leaf(view: &mut View<'_>, kind: ViewKind, expression: &Value) -> Step<Side> {
     let is_steady = inputs_are_steady(view, expression);
     let evaluated = evaluated?;
 
-    let mut side = Side { inputs: Asked::flatten(asked), ..Side::default() };
-    if is_steady? {
-        side.steady_spellings.push(expression.clone());
+    let mut side =
+        Side { inputs: Asked::flatten(asked), spelling: Some(plain_spelling(expression)), ..Side::default() };
+    let is_steady = is_steady?;
+    if is_steady {
+        side.steady_spellings.extend(side.spelling.clone());
     }
     let is_secret = evaluated.marks.may_be_secret() && !view.settings().reveal_secrets;
     let mut text_with_references = None;
@@ -108,7 +110,10 @@ fn leaf(view: &mut View<'_>, kind: ViewKind, expression: &Value) -> Step<Side> {
             }
             // What is left may have a secret filled in, as the name of an export.
             if view.off_the_record_if(evaluated.marks, |view| inputs_are_steady(view, &residual))? {
-                side.steady_spellings.push(residual);
+                side.steady_spellings.push(plain_spelling(&residual));
+            }
+            if kind == ViewKind::Predicted && !is_steady {
+                side.novelty = new_ids::novelty_of(view, expression)?;
             }
         }
     }

@@ -67,9 +67,9 @@ fn is_deployed_resource(view: &mut View<'_>, name: &Text) -> Step<bool> {
 /// Compares a deployed value with a new one, and warns if that took a guess.
 pub(super) fn are_alike(view: &mut View<'_>, deployed: &Value, new: &Value) -> bool {
     let likeness = Likeness::default();
-    let are_alike = likeness.values(deployed, new);
+    let are_alike = likeness.expressions(deployed, new);
     if are_alike && likeness.has_guessed() {
-        view.warn(Warning::LossyComparison);
+        view.warn(Warning::LossyMatch);
     }
     are_alike
 }
