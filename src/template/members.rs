@@ -5,11 +5,11 @@ use indexmap::{IndexMap, map::Entry};
 
 use super::{
     Text, Value,
-    reading::{Origin, Reading},
+    reading::{Reading, Writer},
 };
 
-/// Holds the values of deployed keys that cannot be told apart. CloudFormation has no such function, so an
-/// evaluation reports it, and never takes one of the values for the right one.
+/// Holds the values of deployed keys that read alike, such as two of `??`. CloudFormation has no such function, so an
+/// evaluation reports the function and picks neither value.
 const ONE_OF: &str = "Fn::OneOf";
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl Members {
             }
         };
         let key = earlier.key().clone();
-        if reading.origin == Origin::Deployed && key.contains('?') {
+        if reading.writer == Writer::Aws && key.contains('?') {
             reading.warn(|| {
                 format!("Line {}: two keys read '{key:.100}', and a '?' may stand for different characters.", line())
             });

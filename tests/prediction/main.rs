@@ -5,6 +5,7 @@
 #[path = "../support/apps.rs"]
 mod apps;
 mod between_stacks;
+mod certainty;
 mod gate;
 #[path = "../support/generated.rs"]
 mod generated;
