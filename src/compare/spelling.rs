@@ -23,26 +23,26 @@ fn respelt(expression: &Value, types_count: bool) -> Value {
     if !expression.has_expression() {
         return expression.clone();
     }
-    with_room_to_recurse(|| {
-        let call = Call::of(expression);
-        let most_weight = expression.weight().saturating_mul(MOST_GROWTH);
-        let parts = match call {
-            Some(Call::GetAtt([Value::String(resource), Value::String(attribute)])) => {
-                return variable(&format!("{resource}.{attribute}"));
-            }
-            Some(Call::Join([Value::String(delimiter), Value::List(items)])) => {
-                parts_of_join(delimiter, items, most_weight)
-            }
-            Some(Call::Sub { text, variables }) => parts_of_sub(text, variables.unwrap_or(&Value::Null), most_weight),
-            // A macro sees the spelling of its arguments.
-            Some(Call::Unsupported) if !is_logic(expression) => return expression.clone(),
-            _ => None,
-        };
-        match parts {
-            Some(parts) => joined(parts, types_count),
-            None => with_members_respelt(expression, types_count || matches!(call, Some(Call::ToJsonString(_)))),
+    let members_types_count = match Call::of(expression) {
+        // A macro sees the spelling of its arguments.
+        Some(Call::Unsupported) if !is_logic(expression) => return expression.clone(),
+        Some(Call::Join(_) | Call::Sub { .. }) => false,
+        Some(Call::ToJsonString(_)) => true,
+        _ => types_count,
+    };
+    let plain = with_room_to_recurse(|| with_members_respelt(expression, members_types_count));
+    let most_weight = expression.weight().saturating_mul(MOST_GROWTH);
+    let parts = match Call::of(&plain) {
+        Some(Call::GetAtt([Value::String(resource), Value::String(attribute)])) => {
+            return variable(&format!("{resource}.{attribute}"));
         }
-    })
+        Some(Call::Join([Value::String(delimiter), Value::List(items)])) => {
+            parts_of_join(delimiter, items, most_weight)
+        }
+        Some(Call::Sub { text, variables }) => parts_of_sub(text, variables.unwrap_or(&Value::Null), most_weight),
+        _ => None,
+    };
+    parts.map_or(plain, |parts| joined(parts, types_count))
 }
 
 fn is_logic(expression: &Value) -> bool {
@@ -72,15 +72,13 @@ fn parts_of_join(delimiter: &str, items: &[Value], most_weight: usize) -> Option
         return None;
     }
     let delimiter = Value::from(delimiter);
-    Some(items.iter().flat_map(|item| [delimiter.clone(), respelt(item, false)]).skip(1).collect())
+    Some(items.iter().flat_map(|item| [delimiter.clone(), item.clone()]).skip(1).collect())
 }
 
 fn parts_of_sub(text: &str, variables: &Value, most_weight: usize) -> Option<Vec<Value>> {
     if variables.entries().iter().any(|(_, value)| may_vanish(value)) {
         return None;
     }
-    let variables = variables.entries().iter().map(|(name, value)| (name.clone(), respelt(value, false)));
-    let variables = Value::object(variables.collect());
     let mut weight = 0;
     let parts = syntax::parse_sub(text).ok()?.into_iter().map(|piece| match piece {
         Piece::Literal(text) => Some(text.into()),
