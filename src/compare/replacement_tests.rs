@@ -133,7 +133,11 @@ fn map_of<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> String {
             ["*", rest @ ..] => {
                 Value::list(vec![with(outer.as_list().and_then(<[_]>::first).unwrap_or(&Value::Null), rest, value)])
             }
-            [key, rest @ ..] => outer.with(key, &with(outer.get(key).unwrap_or(&Value::Null), rest, value)),
+            [key, rest @ ..] => {
+                let member = ((*key).into(), with(outer.get(key).unwrap_or(&Value::Null), rest, value));
+                let others = outer.entries().iter().filter(|(name, _)| name != key).cloned();
+                Value::object(others.chain([member]).collect())
+            }
         }
     }
     let map = pairs.filter(|(_, value)| *value != "-").fold(Value::record([]), |map, (path, value)| {

@@ -181,6 +181,11 @@ impl Warning {
         )
     }
 
+    /// Whether the text of a diff tells this as a note, once for all stacks, since the reader has nothing to do.
+    pub fn is_note(&self) -> bool {
+        *self == Self::LossyMatch
+    }
+
     /// Whether CloudFormation would refuse what was given.
     pub fn fails_strict(&self) -> bool {
         matches!(self, Self::BrokenConstraint(_))

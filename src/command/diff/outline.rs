@@ -67,7 +67,11 @@ impl Section<'_> {
         let is_told = |warning: &Warning| {
             *warning == Warning::NotDeployed || (warning.is_also_a_gap() && !self.diff.incomplete.is_empty())
         };
-        self.diff.warnings.iter().filter(move |warning| !is_told(warning))
+        self.diff.warnings.iter().filter(move |warning| !is_told(warning) && !warning.is_note())
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &Warning> {
+        self.diff.warnings.iter().filter(|warning| warning.is_note())
     }
 }
 

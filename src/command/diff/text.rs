@@ -48,6 +48,9 @@ pub fn lines(outline: &Outline<'_>, warnings: &IndexSet<String>) -> Vec<Line> {
     }
     let warning_line = |warning: &String| Line::default().with(Style::Yellow, "Warning: ").with(Style::Plain, warning);
     lines.extend(warnings.iter().map(warning_line));
+    let notes: IndexSet<String> =
+        outline.sections.iter().flat_map(Section::notes).map(|note| format!("Note: {note}.")).collect();
+    lines.extend(notes.iter().map(|note| Line::default().with(Style::Plain, note)));
     lines.push(sum(outline, gaps.len()));
     lines
 }
