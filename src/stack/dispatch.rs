@@ -112,7 +112,7 @@ fn compute(view: &mut View<'_>, node: &Node) -> Resolved<Found> {
         Node::OriginalTypes => Found::Value(predict::find_original_types(view)?),
         Node::Original => Found::Shared(predict::find_original(view)?),
         Node::Definitions(section, key) => Found::Shared(predict::find_definitions(view, section, key)?),
-        Node::HoldsNewId(output) => Found::Verdict(predict::find_holds_new_id(view, output)?),
+        Node::HoldsNewId(holder, novelty) => Found::Verdict(predict::find_holds_new_id(view, holder, *novelty)?),
     })
 }
 

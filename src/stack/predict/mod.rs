@@ -41,7 +41,6 @@ pub use generated::submitted_ids;
 pub use hotswaps::hotswapped_resources;
 pub use imports::missing_imports;
 pub use live_variable::{LiveVariable, live_variable};
-pub use new_ids::holds_new_id;
 pub(super) use opening::open_deployed;
 pub use opening::{Obstacle, template_of};
 pub use outputs::{before as output_before, was_there as output_was_there};

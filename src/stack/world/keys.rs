@@ -4,6 +4,7 @@ use std::{any::Any, sync::Arc};
 
 use super::{StackId, ViewKind};
 use crate::{
+    compare::Novelty,
     graph,
     lang::{Input, Marked, StackOutput},
     place::Place,
@@ -66,8 +67,8 @@ pub enum Node {
     OriginalTypes,
     /// The deployed and the given definition of an entry, by its section and its key.
     Definitions(&'static str, Text),
-    /// Whether this output holds an id that the deployment surely changes.
-    HoldsNewId(Text),
+    /// Whether a name or an output surely gets a new value, for this reason.
+    HoldsNewId(Box<Steady>, Novelty),
     /// Whether a template has put a secret there. A failure says why that is unknown.
     MayBeSecret(SecretSite),
 }
