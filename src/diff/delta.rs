@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::{
     Action, Fate, Loss, Problem,
     gap::{Cause, Gap, Subject},
-    problems::NameUse,
+    problems::{BlockedExport, Claim, Imports, NameUse, Site},
 };
 use crate::{
     compare::Side,
@@ -59,6 +59,12 @@ pub struct StackDelta {
     pub outputs: IndexMap<Text, OutputDelta>,
     pub settings: Vec<SettingChange>,
     pub problems: Vec<Problem>,
+    pub blocked_exports: Vec<BlockedExport>,
+    /// Only of the kinds that something in the call takes.
+    pub claims: Vec<Claim>,
+    /// They are looked for only if an export in use goes or changes.
+    pub imports: Option<Imports>,
+    pub site: Site,
     /// What was not compared in this very stack.
     pub gaps: Vec<Gap>,
     /// By logical id.

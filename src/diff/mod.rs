@@ -1,8 +1,9 @@
 //! What a deployment would do.
 //!
-//! `comparing` turns the two views of each stack into a delta. The passes in `problems` and `nesting` then run over
-//! the deltas of the whole call, and `concluding` writes the result from them.
+//! `comparing` turns the two views of each stack into a delta, and `checking` adds what the rules of failures need.
+//! The passes in `problems` and `nesting` then run over the deltas of the whole call, and `concluding` writes the result from them.
 
+mod checking;
 mod comparing;
 mod concluding;
 mod delta;

@@ -1,11 +1,13 @@
 //! What a diff gives. It serializes as the JSON of `diffTemplate()`.
 
+use std::fmt::Display;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::IncompleteCode;
 use crate::{
-    report::{Audience, Origin, Reason, Warning},
+    report::{Origin, Warning},
     resource_types::Replaces,
     template::{Text, Value},
 };
@@ -223,29 +225,43 @@ pub struct Problem {
     /// The logical id of the resource that it is about, if there is one. In a nested stack, it reads `Child/Orders`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<Text>,
-    /// The message with the command's remedy, if it has one.
+    /// What to do, as one sentence in the terms of the CDK or of a template.
+    pub remedy: String,
+    /// The remedy for a user of the command, if that names a flag.
     #[serde(skip)]
-    for_command: Option<String>,
+    pub(super) for_command: Option<String>,
 }
 
 impl Problem {
-    pub(super) fn new(code: ProblemCode, message: String) -> Self {
-        Self { code, message, resource: None, for_command: None }
+    /// `cause` and `remedy` are clauses.
+    pub(super) fn new(code: ProblemCode, cause: impl Display, remedy: impl AsRef<str>) -> Self {
+        let remedy = with_first_letter(remedy.as_ref(), char::to_ascii_uppercase) + ".";
+        Self { code, message: format!("{cause}."), resource: None, remedy, for_command: None }
     }
 
     pub(super) fn about(self, logical_id: &Text) -> Self {
         Self { resource: Some(logical_id.clone()), ..self }
     }
 
-    pub(super) fn with_remedy(code: ProblemCode, reason: &Reason) -> Self {
-        let for_command = Some(reason.sentence(Audience::Command));
-        Self { code, message: reason.sentence(Audience::Library), resource: None, for_command }
+    pub(super) fn with_command_remedy(self, remedy: &str) -> Self {
+        Self { for_command: Some(with_first_letter(remedy, char::to_ascii_uppercase) + "."), ..self }
     }
 
-    /// The message for a user of the command, in which a remedy names a flag.
-    pub fn command_message(&self) -> &str {
-        self.for_command.as_deref().unwrap_or(&self.message)
+    /// The cause and the remedy as one clause, for a warning.
+    pub(super) fn clause(&self) -> String {
+        let remedy = with_first_letter(self.remedy.trim_end_matches('.'), char::to_ascii_lowercase);
+        format!("{}; {remedy}", self.message.trim_end_matches('.'))
     }
+
+    /// The remedy for a user of the command, which names a flag where that of the library names an option.
+    pub fn command_remedy(&self) -> &str {
+        self.for_command.as_deref().unwrap_or(&self.remedy)
+    }
+}
+
+fn with_first_letter(text: &str, convert: fn(&char) -> char) -> String {
+    let mut letters = text.chars();
+    letters.next().iter().map(convert).chain(letters).collect()
 }
 
 /// The stable name of a problem.
@@ -263,4 +279,16 @@ pub enum ProblemCode {
     TypeChanged,
     /// A parameter has no value, or one that is not allowed.
     ParameterInvalid,
+    /// CloudFormation would reject an expression, a name that stands for nothing, or the size of the template.
+    TemplateInvalid,
+    /// Resources depend on each other in a circle.
+    CircularDependency,
+    /// A resource takes a name or an identity that another still has.
+    NameTaken,
+    /// Another stack has that export name, or will.
+    ExportTaken,
+    /// The service refuses this change, or a resolved value is too large.
+    UpdateNotAllowed,
+    /// The stack's status refuses updates until someone acts.
+    StackNotUpdatable,
 }

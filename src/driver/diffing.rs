@@ -40,6 +40,10 @@ impl Work for Plan {
         Self::finish(self, piece, finding);
     }
 
+    fn add_second_round(plans: &mut [&mut Self]) {
+        Self::add_checks(plans);
+    }
+
     fn assemble(self, summary: Summary<StackComparison>) -> StackComparison {
         let Summary { stack_name, deployed, mut warnings, nested_stacks, left_out, unanswered } = summary;
         let outcome = match unanswered {

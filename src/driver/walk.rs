@@ -97,11 +97,24 @@ impl<W: Work> Walk<W> {
     pub async fn run(mut self) -> Result<Walked<W>, Error> {
         self.run_tasks().await?;
         self.check_some_root_is_read()?;
+        self.run_second_round().await?;
         self.run_on_each_stack(Task::CheckListing).await?;
         // From here on a call serves only a warning, so its refusal must cost no result.
         self.session.tolerate_refusals();
         self.run_on_each_stack(Task::Close).await?;
         self.end().await
+    }
+
+    async fn run_second_round(&mut self) -> Result<(), Error> {
+        let mut works: Vec<&mut W> = self.stacks.iter_mut().map(|progress| &mut progress.work).collect();
+        let finished: Vec<usize> = works.iter().map(|work| work.piece_count()).collect();
+        W::add_second_round(&mut works);
+        for (index, (work, first)) in works.iter().zip(finished).enumerate() {
+            for piece in first..work.piece_count() {
+                self.session.add_task((index, Task::Piece(piece)));
+            }
+        }
+        self.run_tasks().await
     }
 
     async fn end(mut self) -> Result<Walked<W>, Error> {

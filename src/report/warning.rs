@@ -85,6 +85,17 @@ pub enum Warning {
     /// A clause on what would fail the deployment, if it happens.
     #[error("The deployment may fail: {0}")]
     MayFail(String),
+    /// A clause on a change that does not fail the deployment, and does harm.
+    #[error("{0}")]
+    Harm(String),
+    /// The account could not be asked for the names that some resources or outputs take.
+    #[error("The account may already have the name of '{names}': {why}")]
+    NotLookedFor {
+        /// Their logical ids or names.
+        names: String,
+        /// The cause and any remedy, as a clause.
+        why: String,
+    },
     /// A clause on an export that changes, and whose importers cannot be listed.
     #[error("The deployment may fail: {0}")]
     ImportersUnknown(String),

@@ -7,6 +7,7 @@ mod correction;
 mod corrections;
 mod data_policies;
 mod derive;
+pub mod failures;
 mod format;
 mod identifier;
 mod names;

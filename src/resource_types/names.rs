@@ -157,6 +157,7 @@ pub static NAMINGS: &[(&str, Naming)] = &[
     ("AWS::ECS::Service", optional("ServiceName").within(&["Cluster"])),
     ("AWS::EKS::Cluster", named!(optional "Name")),
     ("AWS::EKS::Nodegroup", optional("NodegroupName").within(&["ClusterName"])),
+    ("AWS::EMR::SecurityConfiguration", named!(optional "Name")),
     ("AWS::ElastiCache::CacheCluster", folded!(optional "ClusterName")),
     ("AWS::ElastiCache::ReplicationGroup", folded!(optional "ReplicationGroupId")),
     ("AWS::ElastiCache::ServerlessCache", folded!(required "ServerlessCacheName")),

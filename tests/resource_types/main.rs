@@ -282,4 +282,6 @@ fn each_attribute_named_like_a_secret_is_withheld_or_known_to_be_harmless() {
 fn the_tables_in_the_docs_are_current() {
     assert!(include_str!("../../docs/update-table.md") == resource_types::update_catalog(), "run `npm run generate`");
     assert!(include_str!("../../docs/attribute-table.md") == resource_types::catalog(), "run `npm run generate`");
+    let problems = resource_types::failures::problem_catalog();
+    assert!(include_str!("../../docs/problem-table.md") == problems, "run `npm run generate`");
 }

@@ -128,7 +128,7 @@ impl Stub {
                 "PhysicalResourceId": resource["physicalId"],
                 "ResourceType": resource["type"],
                 "ResourceStatus": status(resource),
-                "LastUpdatedTimestamp": DEPLOYED_AT,
+                "LastUpdatedTimestamp": resource["updatedAt"].as_i64().unwrap_or(DEPLOYED_AT),
             })
         });
         Ok(page("StackResourceSummaries", summaries, input))

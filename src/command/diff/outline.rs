@@ -39,6 +39,8 @@ pub struct Section<'a> {
 /// A problem, or something that was not compared.
 pub struct Remark {
     pub message: String,
+    /// What to do, unless the message says that.
+    pub remedy: Option<String>,
     pub is_accepted: bool,
     /// Whether the same is true of every stack of the app.
     is_app_wide: bool,
@@ -100,19 +102,21 @@ impl<'a> Outline<'a> {
                 *acceptance.entry(message).or_insert(true) &= gap.is_accepted;
             }
         }
-        let remark = |(message, is_accepted)| Remark { message, is_accepted, is_app_wide: false };
+        let remark = |(message, is_accepted)| Remark { message, remedy: None, is_accepted, is_app_wide: false };
         acceptance.into_iter().map(remark).collect()
     }
 
     fn add(&mut self, heading: String, label: String, ids: &[Text], diff: &'a StackDiff, accepted: &Accepted) {
         let problems = diff.problems.iter().map(|problem| Remark {
-            message: problem.command_message().to_owned(),
+            message: problem.message.clone(),
+            remedy: Some(problem.command_remedy().to_owned()),
             is_accepted: accepted.has_code(problem.code) || accepted.has_place(ids, problem.resource.as_ref()),
             is_app_wide: false,
         });
         let gaps = diff.incomplete.iter().filter_map(|gap| {
             Some(Remark {
                 message: gap.for_command.clone()?,
+                remedy: None,
                 is_accepted: accepted.has_code(gap.code) || accepted.has_place(ids, gap.resource.as_ref()),
                 is_app_wide: gap.code == IncompleteCode::MissingContext,
             })

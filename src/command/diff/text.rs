@@ -36,7 +36,10 @@ pub fn lines(outline: &Outline<'_>, warnings: &IndexSet<String>) -> Vec<Line> {
     }
     for section in outline.sections.iter().filter(|section| section.has_changes() || !section.problems.is_empty()) {
         lines.push(heading(section));
-        lines.extend(section.problems.iter().map(|problem| remark_line('!', problem)));
+        for problem in &section.problems {
+            lines.push(remark_line('!', problem));
+            lines.extend(problem.remedy.iter().map(|remedy| Line::indented(4).with(Style::Plain, remedy)));
+        }
         for entry in &section.entries {
             lines.push(resource_line(entry));
             lines.extend(changes::lines(entry.changes.iter().map(|change| row_of(change, section, outline))));

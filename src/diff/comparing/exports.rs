@@ -2,8 +2,8 @@
 
 use crate::{
     diff::{
-        Problem, ProblemCode,
         gap::{Cause, Gap, Subject},
+        problems::BlockedExport,
     },
     facts::Facts,
     report::{Unanswered, Warning},
@@ -34,7 +34,7 @@ impl Threat {
 #[derive(Default)]
 pub(super) struct Importers {
     pub(super) names: Vec<Text>,
-    pub(super) problem: Option<Problem>,
+    pub(super) blocked: Option<BlockedExport>,
     pub(super) gap: Option<Gap>,
 }
 
@@ -57,7 +57,9 @@ pub(super) fn importers(view: &mut View<'_>, output: &Text, export: &Text, threa
     let verb = if names.len() == 1 { "imports" } else { "import" };
     let clause = format!("{} {verb} '{export}', {fate}", names.join(", "));
     if threat.is_certain {
-        return Ok(Importers { names, problem: Some(Problem::new(ProblemCode::ExportInUse, clause + ".")), gap: None });
+        let (name, is_withdrawn) = (export.clone(), threat.is_withdrawn);
+        let blocked = BlockedExport { name, importers: names.clone(), clause, is_withdrawn, value: None };
+        return Ok(Importers { names, blocked: Some(blocked), gap: None });
     }
     view.warn(Warning::MayFail(clause));
     Ok(Importers { names, ..Importers::default() })

@@ -69,7 +69,17 @@ pub(super) fn use_of(
         keeps_it = keeps_it.min(Replaces::Maybe);
     }
     let logical_id = logical_id.clone();
-    Ok(Some(NameUse { logical_id, child: None, property: unique.property, is_certain, keeps_it, old, new }))
+    Ok(Some(NameUse {
+        logical_id,
+        child: None,
+        property: unique.property,
+        is_certain,
+        comes_or_goes: action.in_doubt() != Action::MayReplace,
+        is_given: has_name(&after),
+        keeps_it,
+        old,
+        new,
+    }))
 }
 
 /// The name that CloudFormation made up, which is the physical id, or the end of one that is an ARN or a URL.

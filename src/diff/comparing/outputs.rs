@@ -12,6 +12,7 @@ use crate::{
         Action, IncompleteCode,
         delta::OutputDelta,
         gap::{Cause, Gap, Subject},
+        problems::BlockedExport,
     },
     report::{Resolved, Warning, catch_failure},
     stack::{
@@ -78,12 +79,14 @@ fn compare(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Resolved<F
     let is_withdrawn = presence != Presence::Stays || export_names == Comparison::Differ || export_names > values;
     let threat = Threat { is_withdrawn, is_certain: action.is_certain() };
     let importers = check_export(view, name, &old_export, &before, threat)?;
-    problems.extend(importers.problem);
+    // A secret that is revealed looks like any other value, and no remedy may hold one.
+    let value = before.as_scalar().and_then(Value::as_text).filter(|_| crate::stack::withholds_secrets(view)).cloned();
+    let blocked_export = importers.blocked.map(|blocked| BlockedExport { value, ..blocked });
 
     let own_gap = unanswered.map(|call| Gap::new(Subject::Output(name.clone()), Cause::Unanswered(call)));
     let gaps = own_gap.into_iter().chain(importers.gap).collect();
     let delta = OutputDelta { action, before, after, imported_by: importers.names };
-    Ok(Finding { output: Some((name.clone(), delta)), problems, gaps, ..Finding::default() })
+    Ok(Finding { output: Some((name.clone(), delta)), problems, blocked_export, gaps, ..Finding::default() })
 }
 
 fn action_of(presence: Presence, comparison: Comparison) -> Option<Action> {

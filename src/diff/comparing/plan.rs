@@ -6,8 +6,10 @@ use super::{certainty::Certainty, outputs, resources, whole_stack};
 use crate::{
     diff::{
         Action, Problem,
+        checking::{self, Check, Checked, Touched, Wanted},
         delta::{OutputDelta, ResourceDelta, StackComparison, StackDelta, StackOutcome},
         gap::{Cause, Gap, Subject},
+        problems::{BlockedExport, Tool},
     },
     facts::{Facts, NoAnswer},
     lang::FailedLoops,
@@ -28,6 +30,8 @@ enum Piece {
     Hotswaps,
     Resource(Text),
     Output(Text),
+    /// A piece of the second round.
+    Check(Check),
 }
 
 /// What one piece finds.
@@ -37,6 +41,8 @@ pub struct Finding {
     pub(super) output: Option<(Text, OutputDelta)>,
     pub(super) settings: Vec<SettingChange>,
     pub(super) problems: Vec<Problem>,
+    pub(super) blocked_export: Option<BlockedExport>,
+    pub(super) checked: Checked,
     pub(super) gaps: Vec<Gap>,
     pub(super) rereading: Rereading,
 }
@@ -50,6 +56,8 @@ pub struct Plan {
     /// The logical ids of the nested stacks that are deployed.
     deployed_children: Vec<Text>,
     pieces: Vec<(Piece, Finding)>,
+    /// What the second round looks at.
+    checked_stack: checking::Stack,
 }
 
 /// What a deployed stack has.
@@ -94,6 +102,15 @@ impl Plan {
             None => Contents::default(),
         };
         let submitted = predict::submitted_ids(view)?;
+        let certainty = Certainty::of(view)?;
+        let checked_stack = checking::Stack {
+            template: template.clone(),
+            is_certain: certainty == Certainty::Certain && view.stack().template.unknown_macro().is_none(),
+            tool: Tool::of(view),
+            deployed_resource_count: deployed.logical_ids.len(),
+            deployed_output_count: deployed.outputs.len(),
+            ..checking::Stack::default()
+        };
         let keys_of = |section: &str, deployed: Vec<Text>| {
             let given =
                 template.get(section).map(Value::entries).unwrap_or_default().iter().map(|(key, _)| key.clone());
@@ -108,7 +125,8 @@ impl Plan {
             .chain(outputs);
         Ok(Ok(Self {
             pieces: pieces.map(|piece| (piece, Finding::default())).collect(),
-            certainty: Certainty::of(view)?,
+            certainty,
+            checked_stack,
             deployed_children: deployed.children,
             template,
             failed_loops,
@@ -142,6 +160,9 @@ impl Plan {
                 resources::diff(view, logical_id, self.template.at(&["Resources", logical_id]), self.certainty)
             }
             Piece::Output(name) => outputs::diff(view, name, self.certainty),
+            Piece::Check(check) => {
+                Ok(Finding { checked: checking::attempt(view, &self.checked_stack, check)?, ..Finding::default() })
+            }
         }
     }
 
@@ -155,6 +176,34 @@ impl Plan {
     pub fn finish(&mut self, index: usize, finding: Finding) {
         if let Some((_, slot)) = self.pieces.get_mut(index) {
             *slot = finding;
+        }
+    }
+
+    /// Adds the pieces of the second round to all the plans of a call, whose first pieces are finished.
+    pub fn add_checks(plans: &mut [&mut Self]) {
+        let mut wanted = Wanted::default();
+        plans.iter_mut().for_each(|plan| plan.note_changes(&mut wanted));
+        for plan in plans.iter_mut().filter(|plan| !plan.pieces.is_empty()) {
+            let mut checks = plan.checked_stack.checks(&wanted);
+            checks.extend(plan.pieces.iter().filter_map(|(piece, _)| match piece {
+                Piece::Resource(logical_id) => plan.checked_stack.claims_of(logical_id, &wanted),
+                Piece::Output(name) => wanted.export_of(name),
+                _ => None,
+            }));
+            plan.pieces.extend(checks.into_iter().map(|check| (Piece::Check(check), Finding::default())));
+        }
+    }
+
+    fn note_changes(&mut self, wanted: &mut Wanted) {
+        for (_, finding) in &self.pieces {
+            if let Some((logical_id, resource)) = &finding.resource {
+                wanted.note_resource(resource);
+                self.checked_stack.touched.insert(logical_id.clone(), Touched::of(resource));
+            }
+            if let Some((name, output)) = &finding.output {
+                wanted.note_output(output, self.template.at(&["Outputs", name]));
+                self.checked_stack.touched_outputs.insert(name.clone());
+            }
         }
     }
 
@@ -177,7 +226,9 @@ impl Plan {
             delta.outputs.extend(finding.output);
             delta.settings.extend(finding.settings);
             delta.problems.extend(finding.problems);
+            delta.blocked_exports.extend(finding.blocked_export);
             delta.gaps.extend(finding.gaps);
+            finding.checked.add_to(&mut delta);
         }
         tell_of_references(&rereadings, &mut delta, warnings);
         StackOutcome::Compared(delta.into())

@@ -9,6 +9,7 @@ use crate::{
         Action, Fate, IncompleteCode, Problem, ProblemCode,
         delta::{ChangeDelta, ResourceDelta},
         gap::{Cause, Gap, Subject},
+        problems::Tool,
     },
     lang::Language,
     report::{Reason, Resolved, Unanswered, Warning, catch_failure},
@@ -108,7 +109,7 @@ fn compare(view: &mut View<'_>, logical_id: &Text, given: &Value, certainty: Cer
     let mut name = None;
     match (&change.deployed_type, &change.declared_type) {
         (Some(old), Some(new)) if change.has_other_type() && presence == Presence::Stays => {
-            finding.problems.push(type_problem(logical_id, old, new));
+            finding.problems.push(type_problem(Tool::of(view), logical_id, old, new));
             changes.push(type_change(old, new));
         }
         _ => match catch_failure(names::use_of(view, logical_id, &change, action, given))? {
@@ -168,9 +169,11 @@ pub(super) fn unanswered_condition(view: &mut View<'_>, entry: &Value) -> Step<O
     Ok(catch_failure(Language::new(view).condition(condition))?.err().as_ref().and_then(Unanswered::behind))
 }
 
-fn type_problem(logical_id: &Text, old: &str, new: &str) -> Problem {
+fn type_problem(tool: Tool, logical_id: &Text, old: &str, new: &str) -> Problem {
     let clause = format!("Resource '{logical_id}' is deployed as {old}, and CloudFormation cannot make it an {new}");
-    Problem::new(ProblemCode::TypeChanged, format!("{clause}; give it another logical id.")).about(logical_id)
+    let remedy = tool.choose("give the construct another id", "give the resource another logical id");
+    Problem::new(ProblemCode::TypeChanged, clause, format!("{remedy}, which removes the deployed resource"))
+        .about(logical_id)
 }
 
 fn type_change(old: &str, new: &str) -> ChangeDelta {
@@ -229,6 +232,14 @@ fn with_causes(view: &mut View<'_>, change: &PropertyChange) -> Step<ChangeDelta
 
 /// One problem for each import in an entry that nothing would give.
 pub(super) fn missing_imports(view: &mut View<'_>, entry: &Value) -> Step<Vec<Problem>> {
-    let problem = |reason: Reason| Problem::new(ProblemCode::ExportNotFound, format!("{reason}."));
-    Ok(predict::missing_imports(view, entry)?.into_iter().map(problem).collect())
+    let missing = predict::missing_imports(view, entry)?;
+    let problem = |reason: Reason| {
+        let remedy = Tool::of(view).choose(
+            "correct the name, or deploy the stack that exports it first; in the same app, pass the value itself, and \
+             the CDK exports it",
+            "correct the name, or deploy the stack that exports it first",
+        );
+        Problem::new(ProblemCode::ExportNotFound, reason, remedy)
+    };
+    Ok(missing.into_iter().map(problem).collect())
 }

@@ -5,9 +5,10 @@ use crate::{
     diff::{
         Problem, ProblemCode,
         gap::{Cause, Gap, Subject},
+        problems::Tool,
     },
     facts::NoAnswer,
-    report::{Warning, catch_failure},
+    report::{Audience, ParameterProblem, Reason, Remedy, Warning, catch_failure},
     stack::{self, Checked, View, predict},
     step::Step,
     template::{Text, Value},
@@ -24,9 +25,35 @@ pub(super) fn check_parameters(view: &mut View<'_>) -> Step<Finding> {
     let broken =
         if is_given_parameters(view)? { stack::broken_constraints(view, Checked::All) } else { Ok(Vec::new()) };
     let refused = predict::parameter_problems(view)?;
-    let refused = refused.iter().map(|reason| Problem::with_remedy(ProblemCode::ParameterInvalid, reason));
-    let broken = broken?.into_iter().map(|clause| Problem::new(ProblemCode::ParameterInvalid, clause + "."));
+    let refused = refused.iter().map(|reason| refused_parameter(view, reason));
+    let remedy = "give the parameter a value that is allowed, or change the constraint";
+    let broken = broken?.into_iter().map(|clause| Problem::new(ProblemCode::ParameterInvalid, clause, remedy));
     Ok(Finding { problems: refused.chain(broken).collect(), ..Finding::default() })
+}
+
+fn refused_parameter(view: &View<'_>, reason: &Reason) -> Problem {
+    let with = |remedy: &str| Problem::new(ProblemCode::ParameterInvalid, reason, remedy);
+    let Reason::Parameter { name, problem } = reason else { return with("give the parameter a value") };
+    let tool = Tool::of(view);
+    match problem {
+        ParameterProblem::NotPassed => with(&format!(
+            "add '{name}' to the nested stack's {} in its parent, or give the parameter a default",
+            tool.choose("`parameters`", "Parameters")
+        )),
+        ParameterProblem::NoSuchSsmParameter(_) => {
+            with("correct the name, or create that SSM parameter first, with `aws ssm put-parameter --type String`")
+        }
+        ParameterProblem::SecureSsmParameter(_) => with(tool.choose(
+            "read the secret with `SecretValue.ssmSecure`, in a property that takes one",
+            "read the secret with a `{{resolve:ssm-secure:NAME}}` reference, in a property that takes one",
+        )),
+        _ => {
+            let flag = tool.choose("cdk deploy --parameters", "aws cloudformation deploy --parameter-overrides");
+            let remedy =
+                |audience| format!("{}, and deploy with `{flag} {name}=VALUE`", Remedy::PassParameter.clause(audience));
+            with(&remedy(Audience::Library)).with_command_remedy(&remedy(Audience::Command))
+        }
+    }
 }
 
 pub(super) fn compare_settings(view: &mut View<'_>) -> Step<Finding> {

@@ -4,6 +4,7 @@
 use foldhash::HashMap;
 use smol_str::format_smolstr;
 
+use super::{Tool, taken_wording::keep_id};
 use crate::{
     diff::{Problem, ProblemCode},
     report::Warning,
@@ -29,6 +30,10 @@ pub struct NameUse {
     pub child: Option<Text>,
     pub property: &'static str,
     pub is_certain: bool,
+    /// Whether the resource is added or removed as a whole.
+    pub comes_or_goes: bool,
+    /// Whether the new template gives the resource a name, known or not.
+    pub is_given: bool,
     /// Whether it is replaced by a resource with the same name.
     pub keeps_it: Replaces,
     /// The name that goes, if it is known.
@@ -50,7 +55,7 @@ impl NameUse {
 }
 
 /// One problem for each certain clash. One that is not certain is a warning.
-pub(super) fn clashes(uses: &[NameUse], warnings: &mut Vec<Warning>) -> Vec<Problem> {
+pub(super) fn clashes(uses: &[NameUse], tool: Tool, warnings: &mut Vec<Warning>) -> Vec<Problem> {
     let holders: HashMap<&FullName, &NameUse> =
         uses.iter().filter_map(|name_use| Some((name_use.old.as_ref()?, name_use))).collect();
     let mut problems = Vec::new();
@@ -62,14 +67,26 @@ pub(super) fn clashes(uses: &[NameUse], warnings: &mut Vec<Warning>) -> Vec<Prob
             Some(holder) => name_use.is_certain && holder.is_certain,
             None => name_use.keeps_it == Replaces::Yes,
         };
+        let problem = Problem::new(ProblemCode::CustomNameReplaced, clause, remedy(name_use, holder, tool));
         if is_certain {
-            let message = format!("{clause}; change that name, or leave it out.");
-            problems.push(Problem::new(ProblemCode::CustomNameReplaced, message).about(&name_use.logical_id));
+            problems.push(problem.about(&name_use.logical_id));
         } else {
-            warnings.push(Warning::MayFail(clause));
+            warnings.push(Warning::MayFail(problem.clause()));
         }
     }
     problems
+}
+
+fn remedy(name_use: &NameUse, holder: Option<&NameUse>, tool: Tool) -> String {
+    let NameUse { logical_id, property, .. } = name_use;
+    let rename = format!("give '{logical_id}' another {property}, or none");
+    match holder {
+        Some(holder) if [name_use, holder].iter().all(|it| it.comes_or_goes && it.child.is_none()) => {
+            format!("{}; or {rename}", keep_id(tool, &holder.logical_id, logical_id))
+        }
+        Some(holder) => format!("{rename}; or deploy the change to '{}' first, by itself", holder.logical_id),
+        None => format!("{rename}, in this deployment; or undo the change that forces the replacement"),
+    }
 }
 
 /// `holder` is another resource that has the new name now.

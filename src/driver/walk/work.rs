@@ -54,6 +54,9 @@ pub trait Work: Default {
 
     fn finish(&mut self, piece: usize, finished: Self::Finished);
 
+    /// Adds the pieces that depend on what the first pieces of all the stacks have found.
+    fn add_second_round(_works: &mut [&mut Self]) {}
+
     /// Gives any warnings that need all the pieces of all the stacks to be finished.
     fn close(&self, _view: &mut View<'_>) -> Step<()> {
         Ok(())
