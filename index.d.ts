@@ -151,7 +151,7 @@ export interface OutputDiff {
 	importedBy: string[];
 }
 /** Why a deployment would fail. A later release may add codes. */
-export type ProblemCode = "CUSTOM_NAME_REPLACED" | "EXPORT_IN_USE" | "EXPORT_NOT_FOUND" | "PARAMETER_INVALID" | "TYPE_CHANGED";
+export type ProblemCode = "CIRCULAR_DEPENDENCY" | "CUSTOM_NAME_REPLACED" | "EXPORT_IN_USE" | "EXPORT_NOT_FOUND" | "EXPORT_TAKEN" | "NAME_TAKEN" | "PARAMETER_INVALID" | "STACK_NOT_UPDATABLE" | "TEMPLATE_INVALID" | "TYPE_CHANGED" | "UPDATE_NOT_ALLOWED";
 /** One reason why a deployment would fail. */
 export interface Problem {
 	code: ProblemCode;
@@ -159,6 +159,8 @@ export interface Problem {
 	message: string;
 	/** The logical id of the resource that it is about, if there is one. In a nested stack, it reads `Child/Orders`. */
 	resource?: string;
+	/** What to do, as one sentence in the terms of the CDK or of a template. It holds no secret. */
+	remedy: string;
 }
 /** Why something was not compared. A later release may add codes. */
 export type IncompleteCode = "MACRO" | "MISSING_CONTEXT" | "NOT_IN_SNAPSHOT" | "NOT_READABLE" | "NOT_SETTLED" | "TEMPLATE_MISSING";

@@ -69,7 +69,8 @@ fn a_snapshot_without_the_read_of_a_name_warns_and_is_complete() {
     assert_eq!(remove_reads(&mut options["snapshot"]), 1);
 
     let replayed = engine::call("diffTemplate", &options, &aws).unwrap_or_else(|thrown| panic!("{thrown:?}"));
-    let warning = "The account may already have the name of 'Orders': the snapshot lacks that read; record the snapshot again.";
+    let warning =
+        "The account may already have the name of 'Orders': the snapshot lacks that read; record the snapshot again.";
     let mut wanted = recorded["result"].clone();
     wanted["warnings"] = json!([warning]);
     assert_eq!(replayed["result"], wanted);
@@ -113,7 +114,9 @@ fn mismatches(case: &Json) -> Vec<String> {
     options["snapshot"] = outcome["snapshot"].clone();
     let replayed = engine::call("diffTemplate", &options, &Arc::new(Stub::new(&Json::Null, &Json::Null)));
     let replayed = replayed.unwrap_or_else(|thrown| panic!("{thrown:?}"));
-    found.extend((replayed["result"] != outcome["result"]).then(|| mismatch("replay", &replayed["result"], &outcome["result"])));
+    found.extend(
+        (replayed["result"] != outcome["result"]).then(|| mismatch("replay", &replayed["result"], &outcome["result"])),
+    );
     found
 }
 
@@ -125,7 +128,8 @@ fn with_nested<'a>(diff: &'a Json, key: &str) -> Vec<&'a Json> {
 fn judge(case: &Json, outcome: &Json) -> Vec<String> {
     let problems = with_nested(&outcome["result"], "problems");
     let mut warnings = with_nested(&outcome["result"], "warnings");
-    let is_about_a_rule = |text: &str| text.starts_with("Resource '") || text.contains(" may fail") || text.contains(" may already");
+    let is_about_a_rule =
+        |text: &str| text.starts_with("Resource '") || text.contains(" may fail") || text.contains(" may already");
     warnings.retain(|warning| is_about_a_rule(warning.as_str().unwrap()));
     let mut gives: BTreeSet<&str> = problems.iter().map(|problem| problem["code"].as_str().unwrap()).collect();
     if gives.is_empty() {

@@ -50,9 +50,16 @@ describe('the text', () => {
 
   test('names a flag as the remedy of a problem, where the data names an option', async () => {
     const template = { Parameters: { Stage: { Type: 'String' } }, Resources: topic };
-    expect((await commandOn(template, '--diff')).stdout).toContain('; pass its value with --parameter.\n');
+    expect((await commandOn(template, '--diff')).stdout).toContain('.\n    Pass its value with --parameter, and deploy');
     const { problems } = JSON.parse((await commandOn(template, '--diff', '--format', 'json')).stdout);
-    expect(problems).toEqual([{ code: 'PARAMETER_INVALID', message: expect.stringContaining('in `parameters`.') }]);
+    expect(problems).toEqual([
+      {
+        code: 'PARAMETER_INVALID',
+        message: "Parameter 'Stage' can't be used: it has no given, deployed or default value.",
+        remedy:
+          'Pass its value in `parameters`, and deploy with `aws cloudformation deploy --parameter-overrides Stage=VALUE`.',
+      },
+    ]);
   });
 
   test('tells of an ssm reference that may be read again only if the stack is deployed', async () => {

@@ -1,4 +1,5 @@
 // MiniStack, an AWS emulator, on loopback, with the example apps deployed to it. It is CommonJS, for Jest's sake.
+const assert = require('node:assert/strict');
 const { execFile, spawn } = require('node:child_process');
 const { once } = require('node:events');
 const { closeSync, cpSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
@@ -191,10 +192,23 @@ class Emulator {
    * @param {Record<string, string>} [parameters]
    */
   async deploy(assembly, parameters) {
-    const bootstrap = this.#isBootstrapped ? undefined : 'aws://000000000000/us-east-1';
-    // With the direct method, the toolkit misreads MiniStack's answer for a new stack that has nested stacks.
-    await this.toolkit({ assembly, deploymentMethod: { method: 'change-set' }, parameters, bootstrap });
+    if (!this.#isBootstrapped) await this.toolkit({ bootstrap: 'aws://000000000000/us-east-1' });
     this.#isBootstrapped = true;
+    await this.assertNoProblem(assembly, parameters);
+    // With the direct method, the toolkit misreads MiniStack's answer for a new stack that has nested stacks.
+    await this.toolkit({ assembly, deploymentMethod: { method: 'change-set' }, parameters });
+  }
+
+  /**
+   * Each deployment that the tests make succeeds, so a problem that the diff finds beforehand is a false one.
+   * @param {string} assembly
+   * @param {Record<string, string>} [parameters]
+   */
+  async assertNoProblem(assembly, parameters = {}) {
+    const flags = Object.entries(parameters).flatMap(([name, value]) => ['--parameter', `${name}=${value}`]);
+    const args = [join(ROOT, 'bin', 'cfn-evaluate.js'), '--app', assembly, '--diff', ...flags];
+    const { status, stdout, stderr } = await execute(process.execPath, args, { env: this.environment });
+    assert.equal(status, 0, `The diff before a sound deployment has failed:\n${stdout}${stderr}`);
   }
 
   /**

@@ -106,6 +106,7 @@ fn what_is_in_a_nested_stack_that_may_come_may_be_added() {
     assert_eq!(nested["resources"]["Topic"]["action"], "may-add");
     assert_eq!(nested["problems"], json!([]));
     let warning = "The deployment may fail: Parameter 'Needed' can't be used: its parent stack passes it no value, and it \
-                   has no Default.";
+                   has no Default; add 'Needed' to the nested stack's `parameters` in its parent, or give the \
+                   parameter a default.";
     assert!(nested["warnings"].as_array().unwrap().contains(&json!(warning)), "{nested}");
 }

@@ -22,7 +22,8 @@ function relabel(assembly) {
 
 /** `start` is what Node is given before the arguments of the CLI. */
 function throughCliStartedWith(start) {
-  return (emulator, assembly, fallsBack) => {
+  return async (emulator, assembly, fallsBack) => {
+    if (fallsBack) await emulator.assertNoProblem(assembly);
     relabel(assembly);
     const mode = fallsBack ? '--hotswap-fallback' : '--hotswap';
     const args = ['deploy', '--all', mode, '--app', assembly, '--require-approval', 'never', '--no-color'];
@@ -36,7 +37,8 @@ const throughCli = ({ root }) => throughCliStartedWith([...REGISTER, join(root, 
 const throughCommand = throughCliStartedWith([join(ROOT, 'bin', 'cfn-evaluate.js'), '--cdk']);
 
 function throughToolkitLib({ root }) {
-  return (emulator, assembly, fallsBack) => {
+  return async (emulator, assembly, fallsBack) => {
+    if (fallsBack) await emulator.assertNoProblem(assembly);
     const project = mkdtempSync(join(emulator.directory, 'project-'));
     const scope = join(project, 'node_modules', '@aws-cdk');
     mkdirSync(scope, { recursive: true });

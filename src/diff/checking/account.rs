@@ -5,7 +5,10 @@ use super::{
     terms::{Era, text_of},
 };
 use crate::{
-    diff::problems::{Held, InAccount, Kind},
+    diff::{
+        Action,
+        problems::{Held, InAccount, Kind},
+    },
     facts::{Facts, NoAnswer, Query},
     lang::{self, Mention},
     place,
@@ -63,10 +66,9 @@ fn unanswered(api: &'static str, why: NoAnswer) -> InAccount {
 fn has_new_parent(subject: &Subject<'_>, parts: &[Part]) -> bool {
     let written = parts.iter().filter_map(|part| subject.given.at(&["Properties", part.path]));
     written.flat_map(lang::mentions).any(|mention| match mention {
-        Mention::Reference(name) | Mention::Attribute { resource: name, .. } => subject
-            .stack
-            .action(&name)
-            .is_some_and(|action| action.is_destructive() || action == crate::diff::Action::Add),
+        Mention::Reference(name) | Mention::Attribute { resource: name, .. } => {
+            subject.stack.action(&name).is_some_and(|action| action.is_destructive() || action == Action::Add)
+        }
         _ => false,
     })
 }

@@ -3,15 +3,16 @@
 use indexmap::IndexMap;
 
 use super::{
-    subject::{Stack, Subject, certain_or_warned},
+    subject::{Stack, Subject, certain_or_warned, type_of},
     terms::{descend, surely_reached},
 };
 use crate::{
     compare::{Key, Shape, Side},
     diff::{Problem, ProblemCode, problems::Tool},
-    lang::{self, Language, Mention, Outcome},
+    lang::{self, Language, Mention, Outcome, Outermost},
     prepare,
     report::{Code, Reason, Report, ResourceProblem, catch_failure},
+    resource_types::SERVERLESS_PREFIX,
     stack::{
         View,
         predict::{self, Presence},
@@ -29,11 +30,12 @@ pub(super) struct Fault {
     clause: String,
     remedy: String,
     is_certain: bool,
+    is_about_dropped_resource: bool,
 }
 
 impl Fault {
     fn new(clause: impl ToString, remedy: impl Into<String>) -> Self {
-        Self { clause: clause.to_string(), remedy: remedy.into(), is_certain: true }
+        Self { clause: clause.to_string(), remedy: remedy.into(), is_certain: true, is_about_dropped_resource: false }
     }
 
     /// `place` is such as `Resource 'Orders'`.
@@ -60,7 +62,14 @@ pub(super) fn of_resource(view: &mut View<'_>, subject: &Subject<'_>) -> Step<Ve
     }
     // An expression that CloudFormation has taken before is not invalid, whatever this engine makes of it.
     let new_ones = expressions.iter().filter(|(_, was_taken)| !**was_taken);
-    let faults = together(new_ones.map(|(keys, _)| faults_in(view, subject.stack, descend(subject.given, keys).0)));
+    let faults = together(new_ones.map(|(keys, _)| {
+        let mut faults = faults_in(view, subject.stack, descend(subject.given, keys).0)?;
+        // SAM moves a function's events and the like into resources that may have other conditions.
+        if type_of(subject.given).starts_with(SERVERLESS_PREFIX) {
+            faults.iter_mut().for_each(|fault| fault.is_certain &= !fault.is_about_dropped_resource);
+        }
+        Ok(faults)
+    }));
     // Metadata is evaluated only as far as it differs, so only its names are checked.
     let in_metadata = undeclared_names(view, subject.stack, subject.given.get("Metadata").unwrap_or(&Value::Null))?;
     let place = format!("Resource '{}'", subject.logical_id);
@@ -106,9 +115,15 @@ fn faults_in(view: &mut View<'_>, stack: &Stack, expression: &Value) -> Step<Vec
         return Ok(Vec::new());
     }
     let reached = surely_reached(view, expression)?;
-    let Outcome::Residual(_, reports) = Language::new(view).evaluate(&reached)?.outcome else { return Ok(Vec::new()) };
-    let names = Named::in_expression(&reached);
-    Ok(reports.iter().filter_map(|report| fault_behind(view, stack, report, &names)).collect())
+    let faults = together(lang::outermost(&reached, "").into_iter().map(|(_, found)| {
+        let Outermost::Expression(function) = found else { return Ok(Vec::new()) };
+        let Outcome::Residual(_, reports) = Language::new(view).evaluate(function)?.outcome else {
+            return Ok(Vec::new());
+        };
+        let names = Named::in_expression(function);
+        Ok(reports.iter().filter_map(|report| fault_behind(view, stack, report, &names)).collect())
+    }))?;
+    Ok(faults.into_iter().flatten().collect())
 }
 
 /// What an expression names itself. A reason may also come from far away, as from the output behind an import.
@@ -148,18 +163,20 @@ fn fault_behind(view: &View<'_>, stack: &Stack, report: &Report, named: &Named) 
         Reason::Undeclared(name) if named.names.contains(name) => undeclared(stack.tool, name),
         Reason::Resource { name, problem: ResourceProblem::Dropped(condition) } if named.names.contains(name) => {
             let function = stack.tool.choose("`Fn.conditionIf`", "an Fn::If");
-            Fault::new(
-                format!("it refers to '{name}', whose condition '{condition}' is false"),
-                format!(
-                    "give it the condition '{condition}' too, or put the reference in {function} on that condition"
-                ),
-            )
+            let clause = format!("it refers to '{name}', whose condition '{condition}' is false");
+            let remedy = format!(
+                "give it the condition '{condition}' too, or put the reference in {function} on that condition"
+            );
+            Fault { is_about_dropped_resource: true, ..Fault::new(clause, remedy) }
         }
         Reason::NotInMap(_) | Reason::Redacted { code: Code::NotInMap, .. } if report.intrinsic == "Fn::FindInMap" => {
             not_in_map(reason)
         }
-        Reason::Invalid { function, .. } if is_own(function) => Fault::new(reason, fix_arguments(function)),
-        // The argument is left out, since it may be a password. An attribute may have another type than its read shows.
+        // An attribute may have another length or type than its read shows.
+        Reason::Invalid { function, .. } if is_own(function) => {
+            Fault { is_certain: !named.has_attribute, ..Fault::new(reason, fix_arguments(function)) }
+        }
+        // The argument is left out, since it may be a password.
         Reason::WrongType { function, expected, .. } if is_own(function) => Fault {
             is_certain: !named.has_attribute,
             ..Fault::new(format!("{function} expects {expected}"), fix_arguments(function))

@@ -3,11 +3,12 @@
 use super::{
     expressions,
     subject::{Stack, dependencies_of},
+    terms::surely_reached,
 };
 use crate::{
     diff::{Problem, ProblemCode},
     facts::Facts,
-    lang::Language,
+    lang::{self, Language},
     report::{Reason, catch_failure},
     resource_types::failures::{SECTION_QUOTAS, TEMPLATE_BYTES_QUOTA},
     stack::{
@@ -125,7 +126,7 @@ fn is_undeclared(view: &mut View<'_>, stack: &Stack, name: &Text) -> Step<bool> 
     if stack.template.at(&["Parameters", name]).is_some() {
         return Ok(true);
     }
-    let value = catch_failure(crate::lang::value_of(view, &Value::record([("Ref", name.clone().into())])))?;
+    let value = catch_failure(lang::value_of(view, &Value::record([("Ref", name.clone().into())])))?;
     Ok(matches!(value, Err(Reason::Undeclared(_))))
 }
 
@@ -143,7 +144,7 @@ fn stray_parameters(view: &mut View<'_>, stack: &Stack) -> Step<Vec<Problem>> {
         if stack.template.at(&["Parameters", name]).is_some() || syntax::adds_siblings(name) {
             continue;
         }
-        let value = super::terms::surely_reached(&mut parent, value)?;
+        let value = surely_reached(&mut parent, value)?;
         let may_be_left_out =
             value == Value::Null || value.any_text(&|text| text == syntax::NO_VALUE || text == "Fn::If");
         if !may_be_left_out && will_be_there(&mut parent, &logical_id)? {

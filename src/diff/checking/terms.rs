@@ -96,6 +96,7 @@ pub(super) fn term(view: &mut View<'_>, era: Era, side: &Side) -> Step<Option<Te
                     members.push(format!("{}={}:{}", key.map_or("", |(key, _)| key), inner.text.len(), inner.text));
                 }
                 term.is_known &= inner.is_known;
+                term.has_new_id |= inner.has_new_id;
             }
             // No rule depends on the order of a list.
             members.sort_unstable();
