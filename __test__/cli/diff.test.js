@@ -50,7 +50,9 @@ describe('the text', () => {
 
   test('names a flag as the remedy of a problem, where the data names an option', async () => {
     const template = { Parameters: { Stage: { Type: 'String' } }, Resources: topic };
-    expect((await commandOn(template, '--diff')).stdout).toContain('.\n    Pass its value with --parameter, and deploy');
+    expect((await commandOn(template, '--diff')).stdout).toContain(
+      '.\n    Pass its value with --parameter, and deploy',
+    );
     const { problems } = JSON.parse((await commandOn(template, '--diff', '--format', 'json')).stdout);
     expect(problems).toEqual([
       {

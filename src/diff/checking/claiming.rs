@@ -75,7 +75,9 @@ fn of_kind(view: &mut View<'_>, subject: &Subject<'_>, kind: &Kind, parts: &[Par
     };
     let has = |all: &Option<Vec<Held>>, held: &Held| all.as_ref().map(|all| all.iter().any(|it| it.is_same(held)));
     let is_known = |all: &Option<Vec<Held>>| all.as_ref().is_some_and(|all| all.iter().all(Held::is_known));
-    let surely_differs = !subject.stays() || change.replaces == Replaces::Yes || (is_known(&old) && is_known(&new));
+    let has_new_parent = new.iter().flatten().any(Held::has_new_id);
+    let is_surely_left = !subject.stays() || change.replaces == Replaces::Yes || has_new_parent;
+    let surely_differs = is_surely_left || (is_known(&old) && is_known(&new));
 
     let mut claims = Vec::new();
     for held in new.iter().flatten() {
@@ -93,7 +95,7 @@ fn of_kind(view: &mut View<'_>, subject: &Subject<'_>, kind: &Kind, parts: &[Par
     }
     for held in old.iter().flatten().filter(|held| clashes_with_itself || has(&new, held) != Some(true)) {
         // If a resource is not replaced after all, it may still give up what it had, and in good time.
-        claims.push(claim(leaves, Some(held), surely_differs && overlap != Replaces::Maybe));
+        claims.push(claim(leaves, Some(held), is_surely_left || (surely_differs && overlap != Replaces::Maybe)));
     }
     // A name that CloudFormation made up, or one that is not known, may be the one that another resource wants.
     let may_let_go = change.deployed_type.is_some() && !is_as_before;

@@ -77,6 +77,11 @@ impl Held {
         self.parts.iter().all(|part| part.is_known)
     }
 
+    /// Whether it is within, or owned by, a resource that is yet to be created.
+    pub fn has_new_id(&self) -> bool {
+        self.parts.iter().chain(&self.owner).any(|part| part.has_new_id)
+    }
+
     pub fn key(&self) -> Vec<&str> {
         self.parts.iter().map(|part| part.text.as_str()).collect()
     }

@@ -58,6 +58,7 @@ impl Clash<'_> {
         let is_export = matches!(taker.claim.kind, Kind::Export);
         match rival.claim.role {
             Role::Takes | Role::Keeps => other,
+            _ if self.held.owner.is_some() => other,
             Role::IsRetainedWith if !taker.is_in_stack_of(rival) => {
                 format!("deploy the removal of '{old}' alone, and then {}; or {other}", adopt(tool))
             }
