@@ -56,11 +56,17 @@ impl Clash<'_> {
         let (old, new) = (&rival.claim.claimant, &taker.claim.claimant);
         let other = another(taker);
         let is_export = matches!(taker.claim.kind, Kind::Export);
+        let comes_and_goes = taker.is_in_stack_of(rival) && taker.claim.comes_or_goes && rival.claim.comes_or_goes;
+        // Under its old logical id, a resource that spells its identity otherwise would be replaced, and clash again.
+        let is_written_alike = rival.claim.held.as_ref().is_some_and(|theirs| theirs.written == self.held.written);
         match rival.claim.role {
             Role::Takes | Role::Keeps => other,
             _ if self.held.owner.is_some() => other,
             Role::IsRetainedWith if !taker.is_in_stack_of(rival) => {
                 format!("deploy the removal of '{old}' alone, and then {}; or {other}", adopt(tool))
+            }
+            _ if self.held.range.is_some() && !(comes_and_goes && is_written_alike) => {
+                format!("{other}; or remove '{old}' in an earlier deployment")
             }
             _ if rival.is(taker) => format!("remove '{old}' in one deployment, and add it again in the next"),
             _ if taker.tree() != rival.tree() && !call.is_before(taker.tree(), rival.tree()) => {
@@ -77,8 +83,9 @@ impl Clash<'_> {
                 let child = rival.stack.address.path.last().map_or("", Text::as_str);
                 format!("keep the nested stack's logical id '{child}', or drop its export in an earlier deployment")
             }
-            _ if taker.is_in_stack_of(rival) && taker.claim.comes_or_goes && rival.claim.comes_or_goes => {
-                format!("{}; or remove '{old}' in one deployment, and add '{new}' in the next", keep_id(tool, old, new))
+            _ if comes_and_goes => {
+                let first_choice = if is_written_alike { keep_id(tool, old, new) } else { other };
+                format!("{first_choice}; or remove '{old}' in one deployment, and add '{new}' in the next")
             }
             _ => format!("deploy the change to '{old}' first, and that to '{new}' afterwards; or {other}"),
         }

@@ -167,7 +167,7 @@ pub(super) static IDENTITIES: &[Identity] = &[
         "AWS::ApiGateway::Resource",
         "place in the API's paths",
         &[Part::of("RestApiId"), Part::of("ParentId"), Part::of("PathPart").read_as(Form::PathPart)],
-        "define the path only once, with one name for the variable under a parent",
+        "keep the deployed name of the path's variable, and define each path only once",
         "serverless/serverless#3785",
     ),
     identity(
