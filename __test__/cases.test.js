@@ -24,7 +24,8 @@ function check(result, wanted) {
   }
   const reports = (result.unresolved ?? []).map(({ path, intrinsic, code }) => ({ path, intrinsic, code }));
   expect(reports).toEqual(wanted.unresolved ?? []);
-  if (result.problems || wanted.diff) expect(pinnedDiff(result)).toEqual(wanted.diff);
+  if (wanted.access) expect(result.access).toEqual(wanted.access);
+  if ((result.problems && !wanted.access) || wanted.diff) expect(pinnedDiff(result)).toEqual(wanted.diff);
   for (const [path, value] of Object.entries(wanted.result ?? {}))
     expect([path, at(result, path)]).toEqual([path, value]);
   if (wanted.warnings?.length === 0) expect(result.warnings).toEqual([]);

@@ -47,6 +47,8 @@ pub mod limits;
 mod node;
 #[allow(missing_docs, reason = "only `internals` exports more of it than `Place`")]
 mod place;
+#[allow(missing_docs, reason = "only `internals` exports any of it")]
+mod policy;
 mod prepare;
 mod report;
 mod resource_types;
@@ -61,8 +63,8 @@ mod template;
 mod toolkit;
 
 pub use diff::{
-    Action, Change, Fate, Incomplete, IncompleteCode, Loss, OutputDiff, Problem, ProblemCode, ResourceDiff,
-    SettingChange, StackDiff,
+    AccessChange, AccessKind, Action, Change, Fate, Incomplete, IncompleteCode, Loss, OutputDiff, Problem, ProblemCode,
+    Reach, ResourceDiff, SettingChange, Shift, StackDiff,
 };
 pub use driver::{
     AppDiff, AppEvaluation, AppStack, DroppedEntry, Evaluation, Options, Recorded, ResourceValue, StackRequest,
@@ -90,6 +92,10 @@ pub mod internals {
 
     pub mod place {
         pub use crate::place::*;
+    }
+
+    pub mod policy {
+        pub use crate::policy::*;
     }
 
     pub mod resource_types {

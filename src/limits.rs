@@ -37,5 +37,7 @@ pub const STACKS: usize = 10_000;
 pub const ALL_TEMPLATES_WEIGHT: usize = 256 * MIB;
 /// The old items times the new ones, from the first difference to the last, up to which a diff aligns two lists.
 pub const ALIGNED_PAIRS: usize = 250_000;
+/// Steps of one comparison of two sets of statements or network rules. What is left then only may differ.
+pub const POLICY_STEPS: usize = 8_000_000;
 /// Pages of one listing.
 pub const PAGES: usize = 500;

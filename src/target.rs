@@ -282,3 +282,13 @@ mod tests {
         assert_eq!(outcome("Two/Queue", &stack), "Two/Queue");
     }
 }
+
+/// A construct path without the parts that the CDK adds below the construct that its user wrote.
+pub fn construct_name(path: &str) -> String {
+    if path.ends_with(".NestedStackResource")
+        && let Some((stack, _)) = path.rsplit_once(".NestedStack/")
+    {
+        return stack.to_owned();
+    }
+    path.strip_suffix("/Resource").unwrap_or(path).to_owned()
+}

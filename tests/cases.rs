@@ -27,6 +27,7 @@ const EXPECTATIONS: &[&str] = &[
     "variables",
     "unresolved",
     "diff",
+    "access",
     "result",
     "warnings",
     "neverShown",
@@ -95,7 +96,10 @@ fn value_problems(result: &Json, wanted: &Json) -> Vec<String> {
 
 fn result_problems(result: &Json, wanted: &Json) -> Vec<String> {
     let mut problems = Vec::new();
-    if result.get("problems").is_some() || wanted.get("diff").is_some() {
+    if let Some(access) = wanted.get("access") {
+        problems.extend(differences("access: ", &result["access"], access));
+    }
+    if (result.get("problems").is_some() && wanted.get("access").is_none()) || wanted.get("diff").is_some() {
         problems.extend(differences("diff: ", &pinned_diff(result), &wanted["diff"]));
     }
     for (path, value) in entries(&wanted["result"]) {

@@ -17,6 +17,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("error", &[]),
     ("template", &[]),
     ("resource_types", &[]),
+    ("policy", &[]),
     ("target", &[]),
     ("facts", &[]),
     // A reason holds why a query has no answer.
@@ -29,7 +30,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("prepare", &["lang", "report", "resource_types"]),
     // A view expands the loops of its own template, so that every entry point has them.
     ("stack", &["compare", "facts", "graph", "lang", "prepare", "report", "resource_types", "target"]),
-    ("diff", &["compare", "facts", "lang", "prepare", "report", "resource_types", "stack", "target"]),
+    ("diff", &["compare", "facts", "lang", "policy", "prepare", "report", "resource_types", "stack", "target"]),
     ("environment", &["lang", "report", "stack"]),
     // It schedules the graph's work, and evaluates each piece of a template.
     ("driver", &["diff", "environment", "facts", "graph", "lang", "prepare", "report", "source", "stack", "target"]),

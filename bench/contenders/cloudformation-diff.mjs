@@ -13,3 +13,8 @@ export function diff({ template }) {
     return Object.fromEntries(changes.map(([logicalId, { changeImpact }]) => [logicalId, ACTIONS[changeImpact]]));
   };
 }
+
+/** @type {import('../lib/contender.mjs').Contender} */
+export function access({ template, edited }) {
+  return () => fullDiff(template, edited).iamChanges.statements.additions.length;
+}

@@ -50,3 +50,12 @@ export function diff(workload) {
     return Object.fromEntries(Object.entries(resources).map(([logicalId, { action }]) => [logicalId, action]));
   };
 }
+
+/** @type {Contender} */
+export function access(workload) {
+  const options = { stackName: 'app', template: workload.edited, sdk: memorySdk(workload) };
+  return async () => {
+    const result = await cfn.diffTemplate(options);
+    return result.access.map(({ change }) => change);
+  };
+}

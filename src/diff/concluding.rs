@@ -43,6 +43,7 @@ fn stack_diff(StackComparison { stack_name, deployed, warnings, outcome }: Stack
         resources: delta.resources.into_iter().map(|(id, resource)| (id, resource_diff(resource))).collect(),
         outputs: delta.outputs.into_iter().map(|(name, output)| (name, output_diff(output))).collect(),
         settings: delta.settings.into_iter().map(setting_change).collect(),
+        access: delta.access,
         problems: delta.problems,
         incomplete: incomplete.into_iter().collect(),
         nested_stacks,

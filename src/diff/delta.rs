@@ -4,7 +4,7 @@
 use indexmap::IndexMap;
 
 use super::{
-    Action, Fate, Loss, Problem,
+    AccessChange, Action, Fate, Loss, Problem,
     gap::{Cause, Gap, Subject},
     problems::NameUse,
 };
@@ -58,6 +58,7 @@ pub struct StackDelta {
     pub resources: IndexMap<Text, ResourceDelta>,
     pub outputs: IndexMap<Text, OutputDelta>,
     pub settings: Vec<SettingChange>,
+    pub access: Vec<AccessChange>,
     pub problems: Vec<Problem>,
     /// What was not compared in this very stack.
     pub gaps: Vec<Gap>,

@@ -3,6 +3,7 @@
 //! `comparing` turns the two views of each stack into a delta. The passes in `problems` and `nesting` then run over
 //! the deltas of the whole call, and `concluding` writes the result from them.
 
+mod access;
 mod comparing;
 mod concluding;
 mod delta;
@@ -11,6 +12,7 @@ mod nesting;
 mod problems;
 mod result;
 
+pub use access::{AccessChange, AccessKind, Reach, Shift};
 pub use comparing::{Finding, Plan};
 pub use concluding::conclude;
 pub use delta::{StackComparison, StackOutcome};

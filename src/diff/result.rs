@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::IncompleteCode;
+use super::{AccessChange, IncompleteCode};
 use crate::{
     report::{Audience, Origin, Reason, Warning},
     resource_types::Replaces,
@@ -26,6 +26,8 @@ pub struct StackDiff {
     pub outputs: IndexMap<Text, OutputDiff>,
     /// The changes to the stack itself.
     pub settings: Vec<SettingChange>,
+    /// Who gains or loses what access by the changes in this very stack. Gains come first, the widest reach first.
+    pub access: Vec<AccessChange>,
     /// The reasons why the deployment would fail.
     pub problems: Vec<Problem>,
     /// It is empty only if everything that the deployment could touch was compared, in the nested stacks too.

@@ -4,7 +4,7 @@ use super::walk::{Summary, Work};
 use crate::{
     diff::{Finding, Plan, StackComparison, StackOutcome},
     lang::FailedLoops,
-    stack::{Obstacle, View, predict},
+    stack::{Engine, Obstacle, StackId, View, predict},
     step::Step,
     template::{Text, Value},
 };
@@ -38,6 +38,10 @@ impl Work for Plan {
 
     fn finish(&mut self, piece: usize, finding: Finding) {
         Self::finish(self, piece, finding);
+    }
+
+    fn work_across(engine: &mut Engine, plans: &mut [(StackId, &mut Self)]) -> Step<()> {
+        Self::find_access(engine, plans)
     }
 
     fn assemble(self, summary: Summary<StackComparison>) -> StackComparison {

@@ -59,6 +59,8 @@ enum Task {
     CheckListing,
     /// Gives the warnings that must wait until all else is done.
     Close,
+    /// Does the work that needs all the stacks at once.
+    Across,
     /// Checks what the walk has assumed of the SSM parameters that its stacks write.
     CheckAssumptions,
 }
@@ -101,6 +103,10 @@ impl<W: Work> Walk<W> {
         // From here on a call serves only a warning, so its refusal must cost no result.
         self.session.tolerate_refusals();
         self.run_on_each_stack(Task::Close).await?;
+        if W::IS_DIFF {
+            self.session.add_task((0, Task::Across));
+            self.run_tasks().await?;
+        }
         self.end().await
     }
 
@@ -168,6 +174,7 @@ impl<W: Work> Walk<W> {
                 Task::Nest(child) => self.nest(id, index, child)?,
                 Task::CheckListing => self.check_listing(id, index),
                 Task::Close => self.close(id, index),
+                Task::Across => self.work_across(id),
                 Task::CheckAssumptions => self.check_assumptions(id),
             }
         }
@@ -303,11 +310,19 @@ impl<W: Work> Walk<W> {
         self.attempt(id, index, |view, progress| progress.work.close(view));
     }
 
+    fn work_across(&mut self, id: TaskId) {
+        let mut works: Vec<_> = self.stacks.iter_mut().map(|progress| (progress.stack, &mut progress.work)).collect();
+        if let Some(((), trail)) = self.session.attempt(id, |engine| W::work_across(engine, &mut works)) {
+            self.revision.trail.append(trail);
+        }
+    }
+
     fn check_assumptions(&mut self, id: TaskId) {
         let Some(first) = self.stacks.first().map(|progress| progress.stack) else { return };
         let attempt = self.session.attempt(id, |engine| predict::revised_assumptions(&mut engine.view(first)));
         if let Some((assumptions, trail)) = attempt {
-            self.revision = Revision { assumptions, trail };
+            self.revision.assumptions = assumptions;
+            self.revision.trail.append(trail);
         }
     }
 }

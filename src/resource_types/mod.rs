@@ -1,6 +1,7 @@
 //! What is known of each resource type: which attributes follow from a physical id, how a resource is
 //! read, what is secret, and what an update does. This folder holds data, and pure functions over it. It calls nothing.
 
+pub(crate) mod access;
 mod after_update;
 mod catalog;
 mod correction;

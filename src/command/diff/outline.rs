@@ -9,6 +9,7 @@ use crate::{
     driver::AppDiff,
     report::Warning,
     resource_types::CDK_METADATA,
+    target::construct_name,
     template::{Text, Value},
 };
 
@@ -192,16 +193,6 @@ fn is_cdk_metadata(change: &Change) -> bool {
     let has_only_cdk_keys =
         |side: &Value| side.as_object().is_some() && side.entries().iter().all(|(key, _)| is_cdk_key(key));
     change.before.iter().chain(&change.after).all(has_only_cdk_keys)
-}
-
-/// A construct path without the parts that the CDK adds below the construct that its user wrote.
-fn construct_name(path: &str) -> String {
-    if path.ends_with(".NestedStackResource")
-        && let Some((stack, _)) = path.rsplit_once(".NestedStack/")
-    {
-        return stack.to_owned();
-    }
-    path.strip_suffix("/Resource").unwrap_or(path).to_owned()
 }
 
 fn name_within(heading: &str, logical_id: &str, resource: &ResourceDiff) -> String {

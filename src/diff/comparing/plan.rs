@@ -5,7 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::{certainty::Certainty, outputs, resources, whole_stack};
 use crate::{
     diff::{
-        Action, Problem,
+        AccessChange, Action, Problem,
+        access::{self, Compared, ComparedResource},
         delta::{OutputDelta, ResourceDelta, StackComparison, StackDelta, StackOutcome},
         gap::{Cause, Gap, Subject},
     },
@@ -14,7 +15,7 @@ use crate::{
     report::{Reason, Unanswered, Warning, catch_failure},
     resource_types::NESTED_STACK,
     stack::{
-        self, Obstacle, View,
+        self, Engine, Obstacle, StackId, View,
         predict::{self, Rereading, SettingChange},
     },
     step::Step,
@@ -50,6 +51,7 @@ pub struct Plan {
     /// The logical ids of the nested stacks that are deployed.
     deployed_children: Vec<Text>,
     pieces: Vec<(Piece, Finding)>,
+    access: Vec<AccessChange>,
 }
 
 /// What a deployed stack has.
@@ -110,6 +112,7 @@ impl Plan {
             pieces: pieces.map(|piece| (piece, Finding::default())).collect(),
             certainty: Certainty::of(view)?,
             deployed_children: deployed.children,
+            access: Vec::new(),
             template,
             failed_loops,
         }))
@@ -158,6 +161,23 @@ impl Plan {
         }
     }
 
+    /// Finds who gains or loses what access. It needs every piece of every stack to be finished.
+    pub fn find_access(engine: &mut Engine, plans: &mut [(StackId, &mut Self)]) -> Step<()> {
+        let stacks: Vec<Compared<'_>> = plans.iter().map(|(id, plan)| plan.compared(*id)).collect();
+        let found = access::find(engine, &stacks)?;
+        plans.iter_mut().zip(found).for_each(|((_, plan), access)| plan.access = access);
+        Ok(())
+    }
+
+    fn compared(&self, id: StackId) -> Compared<'_> {
+        let resources = self.pieces.iter().filter_map(|(piece, finding)| {
+            let Piece::Resource(logical_id) = piece else { return None };
+            let given = self.template.at(&["Resources", logical_id]).unwrap_or(&Value::Null);
+            Some((logical_id, ComparedResource { given, delta: finding.resource.as_ref().map(|(_, delta)| delta) }))
+        });
+        Compared { id, is_certain: self.certainty == Certainty::Certain, resources: resources.collect() }
+    }
+
     /// Puts the pieces together. `left_out` has the nested stacks that were not compared, each with its reason.
     pub fn assemble(
         self,
@@ -168,6 +188,7 @@ impl Plan {
         nested.extend(left_out.into_iter().map(|(logical_id, reason)| (logical_id, StackComparison::left_out(reason))));
         let mut delta =
             StackDelta { nested, is_surely_deployed: self.certainty.is_surely_deployed(), ..StackDelta::default() };
+        delta.access = self.access;
         let mut rereadings = Vec::new();
         for (piece, finding) in self.pieces {
             if let (Piece::Resource(logical_id), true) = (piece, finding.rereading != Rereading::Nothing) {

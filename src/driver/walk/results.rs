@@ -19,6 +19,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Revision {
     pub(super) assumptions: Option<SsmAssumptions>,
+    /// All that the tasks of the whole call were made from. No stack has their warnings.
     pub(super) trail: Trail,
 }
 

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::{
     lang::FailedLoops,
     report::{Reason, Unanswered, Warning},
-    stack::{Obstacle, View},
+    stack::{Engine, Obstacle, StackId, View},
     step::Step,
     template::{Text, Value},
 };
@@ -56,6 +56,11 @@ pub trait Work: Default {
 
     /// Gives any warnings that need all the pieces of all the stacks to be finished.
     fn close(&self, _view: &mut View<'_>) -> Step<()> {
+        Ok(())
+    }
+
+    /// Does the work that needs the finished pieces of all the stacks at once.
+    fn work_across(_engine: &mut Engine, _works: &mut [(StackId, &mut Self)]) -> Step<()> {
         Ok(())
     }
 

@@ -75,7 +75,7 @@ fn sub(view: &mut View<'_>, kind: ViewKind, text: &str, variables: &Value) -> St
 }
 
 /// The function that `${name}` stands for.
-fn spelt(name: &str) -> Value {
+pub fn spelt(name: &str) -> Value {
     match name.split_once('.') {
         Some((resource, attribute)) => Value::record([("Fn::GetAtt", [resource, attribute].into_iter().collect())]),
         None => Value::record([("Ref", name.into())]),
