@@ -177,6 +177,26 @@ export interface SettingChange {
 	before?: Json;
 	after?: Json;
 }
+/** Access that someone gains or loses, or may. It has only what is new or gone, and not the whole statement. */
+export interface AccessChange {
+	/** A guard that goes is a gain. */
+	change: "gain" | "may-gain" | "loss" | "may-lose";
+	kind: "identity" | "resource" | "trust" | "network" | "guard";
+	/** Construct paths, ARNs, services, ranges of addresses, or `*`. */
+	who: string[];
+	/** Actions, a managed policy, ports, or the guard. */
+	what: string[];
+	/** Resolved, with `${Orders.Arn}` for what is not yet known. */
+	on: string[];
+	/** The same, with each resource of the templates under its construct path, if there is such a resource. */
+	onNames?: string[];
+	/** The statement's condition. */
+	when?: Json;
+	/** Who gains or loses, by the widest class. */
+	reach: "public" | "other-account" | "account" | "app";
+	/** The logical ids in this stack whose change does it. */
+	resources: string[];
+}
 /** What a deployment would do to one stack. It is plain JSON. */
 export interface StackDiff {
 	/** The stack's real name, if it has one. */
@@ -189,6 +209,8 @@ export interface StackDiff {
 	outputs: Record<string, OutputDiff>;
 	/** Only an assembly sets these. */
 	settings: SettingChange[];
+	/** Who gains or loses what by the changes in this very stack. Gains come first, the widest reach first. */
+	access: AccessChange[];
 	problems: Problem[];
 	/** It is empty only if everything that the deployment could touch was compared, in the nested stacks too. */
 	incomplete: Incomplete[];

@@ -220,6 +220,13 @@ fn openings<'a>(rule: &'a Rule, pieces: &[Traffic], is_certain: bool) -> Vec<Ope
             services.push(service);
         }
     }
+    // A service that is listed for the whole peer need not be listed for a part of it too.
+    let whole = [rule.peer.text().clone()];
+    let of_whole = services_by_peers.get(whole.as_slice()).cloned().unwrap_or_default();
+    services_by_peers.retain(|peers, services| {
+        services.retain(|service| *peers == whole || !of_whole.contains(service));
+        !services.is_empty()
+    });
     services_by_peers.into_iter().map(|(peers, services)| Opening { rule, is_certain, services, peers }).collect()
 }
 

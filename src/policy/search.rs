@@ -11,8 +11,8 @@ use super::{
     condition::{Check, Test},
     outcomes,
     overlap::may_overlap,
-    pattern::Pattern,
-    statement::Element,
+    pattern::{Pattern, Token},
+    statement::{Element, account_of},
     truth::{OutOfSteps, Steps, Truth},
 };
 use crate::{step::with_room_to_recurse, template::Text};
@@ -83,10 +83,28 @@ pub(super) fn gains(
         rival.and(if is_in_doubt { Truth::Maybe } else { Truth::Yes })
     });
     let rivals: Vec<Rival<'_>> = rivals.collect();
-    let ceiling = if own_tests.iter().any(is_opaque) { Truth::Maybe } else { Truth::Yes };
+    let is_in_doubt = own_tests.iter().any(|test| is_opaque(test) || names_old_principals(test, &rivals));
+    let ceiling = if is_in_doubt { Truth::Maybe } else { Truth::Yes };
     let mut search = Search { question, symbols, steps, ceiling, gains: Gains::new() };
     search.choose(&[], &rivals)?;
     Ok(search.gains)
+}
+
+/// Whether a test is for callers who were each named as a `Principal`, or whose account was.
+fn names_old_principals(test: &Test, rivals: &[Rival<'_>]) -> bool {
+    let old_allows = rivals.iter().filter(|rival| rival.part == Part::OldAllow);
+    let principals = old_allows.filter_map(|old| old.statement.elements.get(PRINCIPAL)).flat_map(|it| &it.patterns);
+    let was_named = |value: &Pattern| {
+        principals.clone().any(|old| {
+            let is_account = old.tokens.iter().any(|token| matches!(token, Token::Many { .. }));
+            let has_same_account = account_of(&old.written).is_some_and(|it| account_of(&value.written) == Some(it));
+            old.written == value.written || (is_account && has_same_account)
+        })
+    };
+    PRINCIPAL_KEYS.contains(&test.key.as_str())
+        && !test.is_negated
+        && !test.patterns().is_empty()
+        && test.patterns().iter().all(was_named)
 }
 
 /// An element as an answer lists it.

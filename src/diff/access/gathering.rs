@@ -124,7 +124,9 @@ fn find_affected(placed: &[Placed], holdings: &mut Holdings) -> IndexSet<(Holder
         for holder in holders {
             let key = (holder.clone(), source.aspect.clone());
             holdings.affected.extend(source.is_touched.then(|| key.clone()));
-            links.entry(key).or_default().extend(targets);
+            // With no role, a function of SAM's holds its own policies.
+            let itself = matches!(source.aspect, Aspect::Role(_)).then_some(holder);
+            links.entry(key).or_default().extend(targets.iter().chain(itself));
         }
         for target in targets.iter().filter(|_| source.aspect == Aspect::Identity) {
             heirs.entry((target.clone(), Aspect::Identity)).or_default().extend(holders);

@@ -235,8 +235,12 @@ fn outside_changes(before: &Identity, after: &Identity, base: &Draft) -> Vec<Dra
     let is_swap = both_ways(before, after).iter().all(|(_, old, new)| new.outside.keys().any(|it| !is_kept(it, old)));
     let mut drafts = Vec::new();
     for (change, old, new) in both_ways(before, after) {
-        for (name, (source, is_sure)) in new.outside.iter().filter(|(name, _)| !is_kept(name, old)) {
-            let change = change.if_certain(*is_sure && !is_swap);
+        for (name, (source, is_sure)) in &new.outside {
+            let was_sure = old.outside.get(name).map(|(_, is_sure)| *is_sure);
+            if was_sure >= Some(*is_sure) {
+                continue;
+            }
+            let change = change.if_certain(*is_sure && !is_swap && was_sure.is_none());
             drafts.push(base.with(change, name.clone()).caused_by(new.policies.causes_of(*source)));
         }
     }

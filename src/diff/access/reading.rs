@@ -76,9 +76,9 @@ impl Reader<'_> {
             _ if path.is_empty() => Ok(vec![expression.clone()]),
             _ if expression.is_map() => self.expressions_at(expression.get(key).unwrap_or(&Value::Null), rest),
             _ => match self.value(expression)? {
-                // What is unknown as a whole stands for whatever is at the path.
-                Value::String(_) => Ok(vec![expression.clone()]),
-                value => self.expressions_at(&value, path),
+                value if value.is_container() || value == Value::Null => Ok(found_at(&value, path)),
+                // What is unknown as a whole, or malformed, stands for whatever is at the path.
+                _ => Ok(vec![expression.clone()]),
             },
         }
     }
@@ -247,6 +247,17 @@ impl Reader<'_> {
     fn hole(&mut self, hole: &Hole, place: &str) -> char {
         let id = hole.steady_spellings.last().map_or_else(|| place.to_owned(), |spelling| format!("steady {spelling}"));
         self.lexicon.symbol(format!("{:?} {id}", self.stack), Meaning::Anything, hole.name.clone())
+    }
+}
+
+/// What stands at a dotted path in a value that has been evaluated.
+fn found_at(value: &Value, path: &str) -> Vec<Value> {
+    let (key, rest) = path.split_once('.').unwrap_or((path, ""));
+    match value {
+        Value::Null => Vec::new(),
+        Value::List(items) => items.iter().flat_map(|item| found_at(item, path)).collect(),
+        Value::Object(members) if !path.is_empty() => members.get(key).map(|it| found_at(it, rest)).unwrap_or_default(),
+        _ => vec![value.clone()],
     }
 }
 

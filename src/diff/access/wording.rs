@@ -88,7 +88,7 @@ impl Words<'_> {
         AccessChange {
             change: draft.change,
             kind: draft.kind,
-            who: each(&draft.who, Self::named),
+            who: each(&draft.who, Self::principal),
             what: each(&draft.what, Self::resolved),
             on_names: if named == on { Vec::new() } else { named },
             on,
@@ -107,6 +107,11 @@ impl Words<'_> {
             }
         }
         resolved
+    }
+
+    /// An ARN that is only built from a resource's name may be that of another account's role.
+    fn principal(&self, text: &str) -> String {
+        if text.chars().count() == 1 { self.named(text) } else { self.resolved(text) }
     }
 
     /// The construct path of the one resource that a text names, with any part of the resource in brackets.
