@@ -50,7 +50,8 @@ const accessOf = async (assembly) => Object.values((await diffApp({ assembly }))
 const accessLines = (stdout) => stdout.match(/^Access\n((?: {2}.*\n)*)/m)?.[1].match(/\S.*/g) ?? [];
 
 describe('the example apps', () => {
-  const example = (app, revision) => synthesizeExample(app, join(scratch.folder, app + revision), { REVISION: revision });
+  const example = (app, revision) =>
+    synthesizeExample(app, join(scratch.folder, app + revision), { REVISION: revision });
 
   test.each(['serverless', 'web', 'platform'])(
     'a change to the code of %s shows no access',
@@ -87,7 +88,9 @@ describe('the example apps', () => {
     '%s shows exactly what it adds',
     async (call, who, on, actions) => {
       const directory = join(scratch.folder, `grant-${GRANTS.findIndex(([other]) => other === call)}`);
-      const edited = await synthesizeEdited('serverless', directory, [['const outputs =', `${call};\nconst outputs =`]]);
+      const edited = await synthesizeEdited('serverless', directory, [
+        ['const outputs =', `${call};\nconst outputs =`],
+      ]);
       aws.serve(accountOf(join(scratch.folder, 'serverless1')));
       expect(await accessOf(edited)).toEqual([
         expect.objectContaining({
@@ -111,7 +114,11 @@ describe('an app of several stacks', () => {
       const files = new s3.Bucket(new cdk.Stack(app, 'Data', { env: HOME }), 'Files');
       const api = new cdk.Stack(app, 'Api', { env: HOME });
       const code = lambda.Code.fromInline('x');
-      const handler = new lambda.Function(api, 'Handler', { runtime: lambda.Runtime.NODEJS_22_X, handler: 'a.b', code });
+      const handler = new lambda.Function(api, 'Handler', {
+        runtime: lambda.Runtime.NODEJS_22_X,
+        handler: 'a.b',
+        code,
+      });
       const nested = new cdk.NestedStack(api, 'Jobs');
       const queue = new sqs.Queue(nested, 'Queue');
       const allowInNested = (actions) =>
@@ -130,7 +137,10 @@ describe('an app of several stacks', () => {
     const account = accountOf(assembly);
     const { Data } = account.stacks;
     const value = `arn:aws:s3:::${Object.values(Data.resources)[0].physicalId}`;
-    const outputs = Object.entries(Data.template.Outputs).map(([key, { Export }]) => [key, { value, export: Export.Name }]);
+    const outputs = Object.entries(Data.template.Outputs).map(([key, { Export }]) => [
+      key,
+      { value, export: Export.Name },
+    ]);
     Data.outputs = Object.fromEntries(outputs);
     return aws.serve(account, undefined, behaviour);
   }

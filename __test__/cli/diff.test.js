@@ -230,7 +230,7 @@ test.each([
   ['--diff --select Outputs', 'Give --diff or --select'],
   ['--diff --format env', 'must be json or yaml'],
   ['--diff --strict', 'use --fail-on'],
-  ['--diff --fail-on all', '--fail-on must be any or destructive'],
+  ['--diff --fail-on all', '--fail-on must be any, destructive or broadening'],
   ['--fail-on any', '--fail-on needs --diff'],
   ['--accept Table', '--accept needs --diff'],
   ['--diff --exclusively', '--exclusively needs --app'],

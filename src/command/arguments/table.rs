@@ -102,7 +102,8 @@ impl Format {
     }
 }
 
-pub const FAIL_ON: &[(&str, FailOn)] = &[("any", FailOn::Any), ("destructive", FailOn::Destructive)];
+pub const FAIL_ON: &[(&str, FailOn)] =
+    &[("any", FailOn::Any), ("destructive", FailOn::Destructive), ("broadening", FailOn::Broadening)];
 
 /// What follows a flag, with its placeholder in the help.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -164,7 +165,7 @@ flags! {
         "print each place that a resource, a parameter or an export flows into";
 
     FailOn: "fail-on", Once("LIST"), &[Diff], None, [],
-        "exit with 2 if a part was not compared, or on a listed kind of change: any, destructive";
+        "exit with 2 if a part was not compared, or on a change that is: any, destructive, broadening";
     Accept: "accept", Each("TARGET|CODE"), &[Diff], None, [],
         "findings in this resource or construct, or with this code, fail nothing";
     Exclusively: "exclusively", Nothing, &[Diff], Some("exclusively"), [App],

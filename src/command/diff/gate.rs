@@ -8,6 +8,8 @@ pub enum FailOn {
     Any,
     /// A resource that holds data goes, is replaced, or loses a replica or its policy, certainly or not.
     Destructive,
+    /// Someone gains access, certainly or not.
+    Broadening,
 }
 
 /// Why the exit status is 2, if it is.
@@ -17,6 +19,8 @@ pub fn failure(outline: &Outline<'_>, fail_on: &[FailOn]) -> Option<&'static str
         Some("The deployment would fail.")
     } else if fail_on.contains(&FailOn::Destructive) && any_section(puts_data_at_risk) {
         Some("With --fail-on destructive, a change that puts data at risk fails the command; --accept lets one pass.")
+    } else if fail_on.contains(&FailOn::Broadening) && any_section(broadens_access) {
+        Some("With --fail-on broadening, a change that gives access fails the command; --accept lets one pass.")
     } else if fail_on.contains(&FailOn::Any) && any_section(has_change) {
         Some("With --fail-on any, a change fails the command.")
     } else if !fail_on.is_empty() && any_section(|section| section.gaps.iter().any(|gap| !gap.is_accepted)) {
@@ -28,6 +32,10 @@ pub fn failure(outline: &Outline<'_>, fail_on: &[FailOn]) -> Option<&'static str
 
 fn puts_data_at_risk(section: &Section<'_>) -> bool {
     section.entries.iter().any(|entry| entry.puts_data_at_risk && !entry.is_accepted)
+}
+
+fn broadens_access(section: &Section<'_>) -> bool {
+    section.access.iter().any(|(entry, is_accepted)| entry.change.broadens() && !is_accepted)
 }
 
 fn has_change(section: &Section<'_>) -> bool {

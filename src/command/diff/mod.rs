@@ -1,6 +1,8 @@
 //! `--diff`: what a deployment would do, as text for a person, and whether that fails the command.
 
 mod accepted;
+mod access;
+mod actions;
 mod changes;
 mod fates;
 mod gate;

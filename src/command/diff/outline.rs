@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::accepted::Accepted;
 use crate::{
-    diff::{Action, Change, IncompleteCode, ResourceDiff, StackDiff},
+    diff::{AccessChange, Action, Change, IncompleteCode, ResourceDiff, StackDiff},
     driver::AppDiff,
     report::Warning,
     resource_types::CDK_METADATA,
@@ -30,6 +30,8 @@ pub struct Section<'a> {
     pub diff: &'a StackDiff,
     /// Those that destroy data come first.
     pub entries: Vec<Entry<'a>>,
+    /// Each with whether `--accept` covers all its resources.
+    pub access: Vec<(&'a AccessChange, bool)>,
     pub problems: Vec<Remark>,
     /// What was not compared in this very stack.
     pub gaps: Vec<Remark>,
@@ -119,11 +121,13 @@ impl<'a> Outline<'a> {
             })
         });
         let entries = self.entries(&heading, diff, |logical_id| accepted.has_place(ids, Some(logical_id)));
+        let is_accepted = |entry: &AccessChange| entry.resources.iter().all(|id| accepted.has_place(ids, Some(id)));
         self.sections.push(Section {
             heading: heading.clone(),
             label: label.clone(),
             diff,
             entries,
+            access: diff.access.iter().map(|entry| (entry, is_accepted(entry))).collect(),
             problems: problems.collect(),
             gaps: gaps.collect(),
             is_accepted: accepted.has_place(ids, None),

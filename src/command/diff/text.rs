@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::{
+    access,
     changes::{self, Row},
     fates::{self, predicate, sign},
     outline::{Entry, Outline, Remark, Section},
@@ -34,6 +35,7 @@ pub fn lines(outline: &Outline<'_>, warnings: &IndexSet<String>) -> Vec<Line> {
         lines.push(Line::default().with(Style::Strong, "Not compared"));
         lines.extend(gaps.iter().map(|gap| remark_line('?', gap)));
     }
+    lines.extend(access::lines(outline));
     for section in outline.sections.iter().filter(|section| section.has_changes() || !section.problems.is_empty()) {
         lines.push(heading(section));
         lines.extend(section.problems.iter().map(|problem| remark_line('!', problem)));

@@ -1,0 +1,99 @@
+//! The lines of a diff's `access`. Each is worded from its entry alone.
+
+use indexmap::IndexSet;
+
+use super::{actions, outline::Outline};
+use crate::{
+    command::text::{Line, Style},
+    diff::{AccessChange, AccessKind, Reach, Shift},
+    template::Value,
+};
+
+/// A longer list is cut.
+const MOST_NAMES: usize = 6;
+
+/// Gains come first, and among those the widest reach.
+pub fn lines(outline: &Outline<'_>) -> Vec<Line> {
+    let mut entries: Vec<&(&AccessChange, bool)> =
+        outline.sections.iter().flat_map(|section| &section.access).collect();
+    entries.sort_by_key(|(entry, _)| (!entry.change.broadens(), entry.reach, entry.change));
+    // A change that resources of two stacks bring about together is in the diff of each.
+    let sentences: IndexSet<_> =
+        entries.iter().map(|(entry, is_accepted)| (entry.change, entry.reach, sentence(entry), *is_accepted)).collect();
+    let heading = (!sentences.is_empty()).then(|| Line::default().with(Style::Strong, "Access"));
+    let lines = sentences.into_iter().map(|(change, reach, sentence, is_accepted)| {
+        let line = line(change, reach, sentence);
+        if is_accepted { line.with(Style::Good, " (accepted)") } else { line }
+    });
+    heading.into_iter().chain(lines).collect()
+}
+
+fn line(change: Shift, reach: Reach, sentence: String) -> Line {
+    let (style, sign) = if change.broadens() { (Style::Caution, "+ ") } else { (Style::Good, "- ") };
+    let label = match reach {
+        Reach::Public if change.broadens() => "Public: ",
+        Reach::OtherAccount if change.broadens() => "Outside the account: ",
+        _ => "",
+    };
+    let doubt = if matches!(change, Shift::MayGain | Shift::MayLose) { " (not certain)" } else { "" };
+    Line::indented(2)
+        .with(style, sign)
+        .with(Style::Danger, label)
+        .with(Style::Plain, sentence)
+        .with(Style::Aside, doubt)
+}
+
+fn sentence(entry: &AccessChange) -> String {
+    let is_gain = entry.change.broadens();
+    let may = if is_gain { "may now" } else { "may no longer" };
+    // The CDK gives this name to the role that it makes for a function.
+    let who = listed(entry.who.iter().map(|name| everyone(name.trim_end_matches("/ServiceRole"), "anyone")));
+    let names = if entry.on_names.is_empty() { &entry.on } else { &entry.on_names };
+    let on = listed(names.iter().map(|name| everyone(name, "any resource")));
+    let what = listed(entry.what.iter().cloned());
+    let denied: Vec<String> = entry.what.iter().filter_map(|it| it.strip_prefix("Deny ")).map(str::to_owned).collect();
+    let (has, stops) = if is_gain { ("now has", "no longer") } else { ("no longer has", "now") };
+
+    let clause = match entry.kind {
+        AccessKind::Network => format!("{who} {may} reach {on} with {what}"),
+        AccessKind::Guard if !denied.is_empty() => {
+            format!("a policy {stops} forbids {who} to {}", actions::doing(&denied, &on))
+        }
+        AccessKind::Guard if what == "PermissionsBoundary" => format!("{who} is {stops} bounded by {on}"),
+        // An exposure is a setting with its value, and a block is only a name.
+        AccessKind::Guard if what.contains(' ') => format!("{on} {has} {what}"),
+        AccessKind::Guard => format!("{on} is {stops} guarded by {what}"),
+        AccessKind::Identity if entry.on.is_empty() => format!("{who} {has} {what}"),
+        _ if what.starts_with('(') => {
+            format!("{on} {} {what}", if entry.who == ["(unknown)"] { "changes" } else { has })
+        }
+        _ => format!("{who} {may} {}", actions::doing(&entry.what, &on)),
+    };
+    entry.when.iter().fold(clause, |clause, condition| format!("{clause}, if {}", tests_in(condition)))
+}
+
+fn everyone(name: &str, word: &str) -> String {
+    match name.strip_prefix('*') {
+        Some(rest) if rest.is_empty() || rest.starts_with(" except ") => format!("{word}{rest}"),
+        _ => name.to_owned(),
+    }
+}
+
+fn listed(names: impl Iterator<Item = String>) -> String {
+    let names: Vec<String> = names.collect::<IndexSet<_>>().into_iter().collect();
+    match names.split_at_checked(MOST_NAMES) {
+        Some((shown, rest)) if rest.len() > 1 => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
+/// Such as `aws:SourceAccount StringEquals 111122223333`.
+fn tests_in(condition: &Value) -> String {
+    let text_of = |value: &Value| value.as_text().map_or_else(|| value.to_string(), ToString::to_string);
+    let mut tests = Vec::new();
+    for (operator, keys) in condition.entries() {
+        tests.extend(keys.entries().iter().map(|(key, values)| format!("{key} {operator} {}", text_of(values))));
+        tests.extend(keys.as_object().is_none().then(|| format!("{operator} {}", text_of(keys))));
+    }
+    if tests.is_empty() { text_of(condition) } else { tests.join(" and ") }
+}
