@@ -97,7 +97,8 @@ impl Rule {
         let spelt_peer = if matches!(peer, Peer::Named(_)) { Peer::Named(spelt) } else { Peer::Addresses(spelt) };
         let addresses = spelt_peer.range();
         let has_open_peer = is_unknown || (matches!(peer, Peer::Addresses(_)) && addresses.is_none());
-        let service = ports.map_or_else(|| format!("{protocol} {from}-{to}"), service_name);
+        let as_written = || if from == to { format!("{protocol} {from}") } else { format!("{protocol} {from}-{to}") };
+        let service = ports.map_or_else(as_written, service_name);
         Self { peer, is_in_doubt: false, source, spelt_peer, service, ports, addresses, has_open_peer }
     }
 

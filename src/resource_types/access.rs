@@ -210,9 +210,10 @@ pub(crate) fn access_rules(resource_type: &str) -> impl Iterator<Item = &'static
     RULES.iter().filter(move |rule| rule.types.contains(&resource_type))
 }
 
-/// Whether an attribute is a name of its resource, as `Arn` is, and not one of its settings, as `CidrBlock` is.
+/// Whether an attribute leads to its resource, as `Arn` and `Endpoint.Port` do. `CidrBlock` and `Value` do not: access
+/// that follows those may reach further than it did.
 pub(crate) fn is_naming_attribute(attribute: &str) -> bool {
-    ["Arn", "ARN", "Id", "ID", "Identifier", "Name", "Url"].iter().any(|ending| attribute.ends_with(ending))
+    ["Arn", "ARN", "Id", "ID", "Identifier", "Name", "Port", "Url"].iter().any(|ending| attribute.ends_with(ending))
 }
 
 impl AccessRule {
