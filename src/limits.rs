@@ -39,5 +39,7 @@ pub const ALL_TEMPLATES_WEIGHT: usize = 256 * MIB;
 pub const ALIGNED_PAIRS: usize = 250_000;
 /// The further pairs that it may compare for each item of those lists.
 pub const ALIGNED_PAIRS_PER_ITEM: usize = 16;
+/// Steps of one comparison of two sets of statements or network rules. What is left then only may differ.
+pub const POLICY_STEPS: usize = 8_000_000;
 /// Pages of one listing.
 pub const PAGES: usize = 500;

@@ -5,10 +5,11 @@ use indexmap::IndexMap;
 
 use super::accepted::Accepted;
 use crate::{
-    diff::{Action, Change, IncompleteCode, ResourceDiff, StackDiff},
+    diff::{AccessChange, Action, Change, IncompleteCode, ResourceDiff, StackDiff},
     driver::AppDiff,
     report::Warning,
     resource_types::CDK_METADATA,
+    target::construct_name,
     template::{Text, Value},
 };
 
@@ -29,6 +30,8 @@ pub struct Section<'a> {
     pub diff: &'a StackDiff,
     /// Those that destroy data come first.
     pub entries: Vec<Entry<'a>>,
+    /// Each with whether `--accept` covers all its resources.
+    pub access: Vec<(&'a AccessChange, bool)>,
     pub problems: Vec<Remark>,
     /// What was not compared in this very stack.
     pub gaps: Vec<Remark>,
@@ -126,11 +129,13 @@ impl<'a> Outline<'a> {
             })
         });
         let entries = self.entries(&heading, diff, |logical_id| accepted.has_place(ids, Some(logical_id)));
+        let is_accepted = |entry: &AccessChange| entry.resources.iter().all(|id| accepted.has_place(ids, Some(id)));
         self.sections.push(Section {
             heading: heading.clone(),
             label: label.clone(),
             diff,
             entries,
+            access: diff.access.iter().map(|entry| (entry, is_accepted(entry))).collect(),
             problems: problems.collect(),
             gaps: gaps.collect(),
             is_accepted: accepted.has_place(ids, None),
@@ -200,16 +205,6 @@ fn is_cdk_metadata(change: &Change) -> bool {
     let has_only_cdk_keys =
         |side: &Value| side.as_object().is_some() && side.entries().iter().all(|(key, _)| is_cdk_key(key));
     change.before.iter().chain(&change.after).all(has_only_cdk_keys)
-}
-
-/// A construct path without the parts that the CDK adds below the construct that its user wrote.
-fn construct_name(path: &str) -> String {
-    if path.ends_with(".NestedStackResource")
-        && let Some((stack, _)) = path.rsplit_once(".NestedStack/")
-    {
-        return stack.to_owned();
-    }
-    path.strip_suffix("/Resource").unwrap_or(path).to_owned()
 }
 
 fn name_within(heading: &str, logical_id: &str, resource: &ResourceDiff) -> String {
