@@ -59,7 +59,17 @@ export interface OutputDiff {
 
 /** Why a deployment would fail. A later release may add codes. */
 export type ProblemCode =
-  'CUSTOM_NAME_REPLACED' | 'EXPORT_IN_USE' | 'EXPORT_NOT_FOUND' | 'PARAMETER_INVALID' | 'TYPE_CHANGED';
+  | 'CIRCULAR_DEPENDENCY'
+  | 'CUSTOM_NAME_REPLACED'
+  | 'EXPORT_IN_USE'
+  | 'EXPORT_NOT_FOUND'
+  | 'EXPORT_TAKEN'
+  | 'NAME_TAKEN'
+  | 'PARAMETER_INVALID'
+  | 'STACK_NOT_UPDATABLE'
+  | 'TEMPLATE_INVALID'
+  | 'TYPE_CHANGED'
+  | 'UPDATE_NOT_ALLOWED';
 
 /** One reason why a deployment would fail. */
 export interface Problem {
@@ -68,6 +78,8 @@ export interface Problem {
   message: string;
   /** The logical id of the resource that it is about, if there is one. In a nested stack, it reads `Child/Orders`. */
   resource?: string;
+  /** What to do, as one sentence in the terms of the CDK or of a template. It holds no secret. */
+  remedy: string;
 }
 
 /** Why something was not compared. A later release may add codes. */
@@ -91,6 +103,27 @@ export interface SettingChange {
   after?: Json;
 }
 
+/** Access that someone gains or loses, or may. It has only what is new or gone, and not the whole statement. */
+export interface AccessChange {
+  /** A guard that goes is a gain. */
+  change: 'gain' | 'may-gain' | 'loss' | 'may-lose';
+  kind: 'identity' | 'resource' | 'trust' | 'network' | 'guard';
+  /** Construct paths, ARNs, services, ranges of addresses, or `*`. */
+  who: string[];
+  /** Actions, a managed policy, ports, or the guard. */
+  what: string[];
+  /** Resolved, with `${Orders.Arn}` for what is not yet known. */
+  on: string[];
+  /** The same, with each resource of the templates under its construct path, if there is such a resource. */
+  onNames?: string[];
+  /** The statement's condition. */
+  when?: Json;
+  /** Who gains or loses, by the widest class. */
+  reach: 'public' | 'other-account' | 'account' | 'app';
+  /** The logical ids in this stack whose change does it. */
+  resources: string[];
+}
+
 /** What a deployment would do to one stack. It is plain JSON. */
 export interface StackDiff {
   /** The stack's real name, if it has one. */
@@ -103,6 +136,8 @@ export interface StackDiff {
   outputs: Record<string, OutputDiff>;
   /** Only an assembly sets these. */
   settings: SettingChange[];
+  /** Who gains or loses what by the changes in this very stack. Gains come first, the widest reach first. */
+  access: AccessChange[];
   problems: Problem[];
   /** It is empty only if everything that the deployment could touch was compared, in the nested stacks too. */
   incomplete: Incomplete[];

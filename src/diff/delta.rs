@@ -4,10 +4,10 @@
 use indexmap::IndexMap;
 
 use super::{
-    Action, Fate, Loss, Problem, Whereabouts,
+    AccessChange, Action, Fate, Loss, Problem, Whereabouts,
     gap::{Cause, Gap, Subject},
     moves::Traits,
-    problems::NameUse,
+    problems::{BlockedExport, Claim, Imports, NameUse, Site},
 };
 use crate::{
     compare::Side,
@@ -59,7 +59,14 @@ pub struct StackDelta {
     pub resources: IndexMap<Text, ResourceDelta>,
     pub outputs: IndexMap<Text, OutputDelta>,
     pub settings: Vec<SettingChange>,
+    pub access: Vec<AccessChange>,
     pub problems: Vec<Problem>,
+    pub blocked_exports: Vec<BlockedExport>,
+    /// Only of the kinds that something in the call takes.
+    pub claims: Vec<Claim>,
+    /// They are looked for only if an export in use goes or changes.
+    pub imports: Option<Imports>,
+    pub site: Site,
     /// What was not compared in this very stack.
     pub gaps: Vec<Gap>,
     /// By logical id.

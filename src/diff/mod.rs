@@ -1,8 +1,11 @@
 //! What a deployment would do.
 //!
-//! `comparing` turns the two views of each stack into a delta. The passes in `nesting`, `moves` and `problems` then run over
-//! the deltas of the whole call, and `concluding` writes the result from them.
+//! `comparing` turns the two views of each stack into a delta, and `checking` adds what the rules of failures need.
+//! The passes in `nesting`, `moves` and `problems` then run over the deltas of the whole call, and `concluding` writes
+//! the result from them.
 
+mod access;
+mod checking;
 mod comparing;
 mod concluding;
 mod delta;
@@ -12,6 +15,7 @@ mod nesting;
 mod problems;
 mod result;
 
+pub use access::{AccessChange, AccessKind, Reach, Shift};
 pub use comparing::{Finding, Plan};
 pub use concluding::conclude;
 pub use delta::{StackComparison, StackOutcome};

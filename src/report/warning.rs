@@ -66,7 +66,10 @@ pub enum Warning {
     /// The nested stack with this logical id changes, and its template is not at hand.
     #[error("The outputs of nested stack '{0}' may change, and an app's assembly would tell how")]
     NestedOutputsUnknown(Text),
-    /// Deployed text was taken to be unchanged on a guess.
+    /// A deployed value was taken to be unchanged, although a `?` stands where the new value has another character.
+    #[error("Each '?' in unchanged text is taken for the given character outside ASCII")]
+    LossyMatch,
+    /// That same guess was made in a value that changes elsewhere.
     #[error(
         "A '?' in the deployed text is taken for the given character outside ASCII, so a change between two such characters is not seen"
     )]
@@ -88,6 +91,17 @@ pub enum Warning {
     /// A clause on what would fail the deployment, if it happens.
     #[error("The deployment may fail: {0}")]
     MayFail(String),
+    /// A clause on a change that does not fail the deployment, and does harm.
+    #[error("{0}")]
+    Harm(String),
+    /// The account could not be asked for the names that some resources or outputs take.
+    #[error("The account may already have the name of '{names}': {why}")]
+    NotLookedFor {
+        /// Their logical ids or names.
+        names: String,
+        /// The cause and any remedy, as a clause.
+        why: String,
+    },
     /// A clause on an export that changes, and whose importers cannot be listed.
     #[error("The deployment may fail: {0}")]
     ImportersUnknown(String),
@@ -179,6 +193,11 @@ impl Warning {
                 | Self::NotCompared { .. }
                 | Self::ImportersUnknown(_)
         )
+    }
+
+    /// Whether the text of a diff tells this as a note, once for all stacks, since the reader has nothing to do.
+    pub fn is_note(&self) -> bool {
+        *self == Self::LossyMatch
     }
 
     /// Whether CloudFormation would refuse what was given.

@@ -1,12 +1,14 @@
 //! What is known of each resource type: which attributes follow from a physical id, how a resource is
 //! read, what is secret, and what an update does. This folder holds data, and pure functions over it. It calls nothing.
 
+pub(crate) mod access;
 mod after_update;
 mod catalog;
 mod correction;
 mod corrections;
 mod data_policies;
 mod derive;
+pub mod failures;
 mod format;
 mod identifier;
 mod names;
@@ -32,7 +34,10 @@ pub use data_policies::{replica_list, snapshot_by_default, takes_snapshots};
 pub use derive::derive;
 pub use identifier::{Identifier, identifier, identifier_is_physical_id, identifier_needs_properties};
 pub use names::{NAMINGS, UniqueName, name_in_physical_id, predicted_physical_id, unique_name};
-pub use new_ids::{MADE_UP_IDS, gets_new_ids_on_purpose, ref_holds_revision, replacement_gets_new_id};
+pub use new_ids::{
+    MADE_UP_IDS, MADE_WITH_ID, addition_gets_new_id, attribute_holds_id, counted_property, gets_new_ids_on_purpose, makes_up_id,
+    numbered_within, ref_holds_revision, replacement_gets_new_id,
+};
 pub use packaging::{Packaged, TEMPLATE_PROPERTIES, is_local_path, packaged_properties};
 pub use rule::Rule;
 pub use rules::{RULES, rules_for};

@@ -39,6 +39,33 @@ fn one_new_item_in_a_long_list_is_one_change() {
 }
 
 #[test]
+fn additions_far_apart_in_a_long_list_are_one_change_each() {
+    let distinct: Vec<String> = (0..10_000).map(|index| format!("10.0.{index}")).collect();
+    let repeated: Vec<String> = (0..10_000).map(|index| format!("10.0.{}", index % 3)).collect();
+    for (before, added) in [(distinct, "new"), (repeated, "10.0.1")] {
+        let mut after = before.clone();
+        after.insert(0, added.to_owned());
+        after.insert(9999, added.to_owned());
+        let paths = paths(json!(before), json!(after));
+        assert_eq!(paths.len(), 2, "{added}");
+        assert_eq!(paths[0], "Properties.P.0");
+    }
+}
+
+#[test]
+fn any_number_of_new_items_in_a_long_list_are_one_change_each() {
+    let before: Vec<usize> = (0..6000).filter(|number| number % 3 != 0).collect();
+    assert_eq!(paths(json!(before), json!((0..6000).collect::<Vec<_>>())).len(), 2000);
+}
+
+#[test]
+fn a_long_list_that_is_reversed_is_compared_by_position() {
+    let before: Vec<usize> = (0..5000).collect();
+    let paths = paths(json!(before), json!(before.iter().rev().collect::<Vec<_>>()));
+    assert_eq!(paths, before.iter().map(|index| format!("Properties.P.{index}")).collect::<Vec<_>>());
+}
+
+#[test]
 fn keys_outside_ascii_are_not_each_compared_with_all_others() {
     const COUNT: usize = 20_000;
     let map = |prefix: &str| (0..COUNT).map(|index| (format!("{prefix}{index}"), json!(1))).collect();

@@ -6,6 +6,7 @@
 mod apps;
 mod base;
 mod between_stacks;
+mod certainty;
 mod gate;
 #[path = "../support/generated.rs"]
 mod generated;

@@ -5,10 +5,11 @@ use indexmap::IndexMap;
 
 use super::accepted::Accepted;
 use crate::{
-    diff::{Action, Change, IncompleteCode, ResourceDiff, StackDiff},
+    diff::{AccessChange, Action, Change, IncompleteCode, ResourceDiff, StackDiff},
     driver::AppDiff,
     report::Warning,
     resource_types::CDK_METADATA,
+    target::construct_name,
     template::{Text, Value},
 };
 
@@ -29,6 +30,8 @@ pub struct Section<'a> {
     pub diff: &'a StackDiff,
     /// Those that destroy data come first.
     pub entries: Vec<Entry<'a>>,
+    /// Each with whether `--accept` covers all its resources.
+    pub access: Vec<(&'a AccessChange, bool)>,
     pub problems: Vec<Remark>,
     /// What was not compared in this very stack.
     pub gaps: Vec<Remark>,
@@ -39,6 +42,8 @@ pub struct Section<'a> {
 /// A problem, or something that was not compared.
 pub struct Remark {
     pub message: String,
+    /// What to do, unless the message says that.
+    pub remedy: Option<String>,
     pub is_accepted: bool,
     /// Whether the same is true of every stack of the app.
     is_app_wide: bool,
@@ -67,7 +72,11 @@ impl Section<'_> {
         let is_told = |warning: &Warning| {
             *warning == Warning::NotDeployed || (warning.is_also_a_gap() && !self.diff.incomplete.is_empty())
         };
-        self.diff.warnings.iter().filter(move |warning| !is_told(warning))
+        self.diff.warnings.iter().filter(move |warning| !is_told(warning) && !warning.is_note())
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &Warning> {
+        self.diff.warnings.iter().filter(|warning| warning.is_note())
     }
 }
 
@@ -100,29 +109,33 @@ impl<'a> Outline<'a> {
                 *acceptance.entry(message).or_insert(true) &= gap.is_accepted;
             }
         }
-        let remark = |(message, is_accepted)| Remark { message, is_accepted, is_app_wide: false };
+        let remark = |(message, is_accepted)| Remark { message, remedy: None, is_accepted, is_app_wide: false };
         acceptance.into_iter().map(remark).collect()
     }
 
     fn add(&mut self, heading: String, label: String, ids: &[Text], diff: &'a StackDiff, accepted: &Accepted) {
         let problems = diff.problems.iter().map(|problem| Remark {
-            message: problem.command_message().to_owned(),
+            message: problem.message.clone(),
+            remedy: Some(problem.command_remedy().to_owned()),
             is_accepted: accepted.has_code(problem.code) || accepted.has_place(ids, problem.resource.as_ref()),
             is_app_wide: false,
         });
         let gaps = diff.incomplete.iter().filter_map(|gap| {
             Some(Remark {
                 message: gap.for_command.clone()?,
+                remedy: None,
                 is_accepted: accepted.has_code(gap.code) || accepted.has_place(ids, gap.resource.as_ref()),
                 is_app_wide: gap.code == IncompleteCode::MissingContext,
             })
         });
         let entries = self.entries(&heading, diff, |logical_id| accepted.has_place(ids, Some(logical_id)));
+        let is_accepted = |entry: &AccessChange| entry.resources.iter().all(|id| accepted.has_place(ids, Some(id)));
         self.sections.push(Section {
             heading: heading.clone(),
             label: label.clone(),
             diff,
             entries,
+            access: diff.access.iter().map(|entry| (entry, is_accepted(entry))).collect(),
             problems: problems.collect(),
             gaps: gaps.collect(),
             is_accepted: accepted.has_place(ids, None),
@@ -192,16 +205,6 @@ fn is_cdk_metadata(change: &Change) -> bool {
     let has_only_cdk_keys =
         |side: &Value| side.as_object().is_some() && side.entries().iter().all(|(key, _)| is_cdk_key(key));
     change.before.iter().chain(&change.after).all(has_only_cdk_keys)
-}
-
-/// A construct path without the parts that the CDK adds below the construct that its user wrote.
-fn construct_name(path: &str) -> String {
-    if path.ends_with(".NestedStackResource")
-        && let Some((stack, _)) = path.rsplit_once(".NestedStack/")
-    {
-        return stack.to_owned();
-    }
-    path.strip_suffix("/Resource").unwrap_or(path).to_owned()
 }
 
 fn name_within(heading: &str, logical_id: &str, resource: &ResourceDiff) -> String {

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::{
+    access,
     changes::{self, Row},
     fates::{self, predicate, sign},
     outline::{Entry, Outline, Remark, Section},
@@ -34,9 +35,13 @@ pub fn lines(outline: &Outline<'_>, warnings: &IndexSet<String>) -> Vec<Line> {
         lines.push(Line::default().with(Style::Strong, "Not compared"));
         lines.extend(gaps.iter().map(|gap| remark_line('?', gap)));
     }
+    lines.extend(access::lines(outline));
     for section in outline.sections.iter().filter(|section| section.has_changes() || !section.problems.is_empty()) {
         lines.push(heading(section));
-        lines.extend(section.problems.iter().map(|problem| remark_line('!', problem)));
+        for problem in &section.problems {
+            lines.push(remark_line('!', problem));
+            lines.extend(problem.remedy.iter().map(|remedy| Line::indented(4).with(Style::Plain, remedy)));
+        }
         for entry in &section.entries {
             lines.push(resource_line(entry));
             lines.extend(changes::lines(entry.changes.iter().map(|change| row_of(change, section, outline))));
@@ -48,6 +53,9 @@ pub fn lines(outline: &Outline<'_>, warnings: &IndexSet<String>) -> Vec<Line> {
     }
     let warning_line = |warning: &String| Line::default().with(Style::Caution, "Warning: ").with(Style::Plain, warning);
     lines.extend(warnings.iter().map(warning_line));
+    let notes: IndexSet<String> =
+        outline.sections.iter().flat_map(Section::notes).map(|note| format!("Note: {note}.")).collect();
+    lines.extend(notes.iter().map(|note| Line::default().with(Style::Plain, note)));
     lines.push(sum(outline, gaps.len()));
     lines
 }

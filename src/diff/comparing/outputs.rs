@@ -12,6 +12,7 @@ use crate::{
         Action, IncompleteCode,
         delta::OutputDelta,
         gap::{Cause, Gap, Subject},
+        problems::BlockedExport,
     },
     report::{Resolved, Warning, catch_failure},
     stack::{
@@ -57,10 +58,7 @@ fn compare(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Resolved<F
     let before = before?;
     let old_export = predict::before(view, &export_name(&deployed))?;
     let new_export = predict::after(view, &export_name(&given))?;
-    let mut values = compare_sides(view, &before, &after);
-    if values == Comparison::MayDiffer && predict::holds_new_id(view, name)? {
-        values = Comparison::Differ;
-    }
+    let values = compare_sides(view, &before, &after);
     let export_names = compare_sides(view, &old_export, &new_export);
     let Some(action) = action_of(presence, values.max(export_names)) else { return Ok(Finding::default()) };
     let mut unanswered = None;
@@ -78,12 +76,14 @@ fn compare(view: &mut View<'_>, name: &Text, certainty: Certainty) -> Resolved<F
     let is_withdrawn = presence != Presence::Stays || export_names == Comparison::Differ || export_names > values;
     let threat = Threat { is_withdrawn, is_certain: action.is_certain() };
     let importers = check_export(view, name, &old_export, &before, threat)?;
-    problems.extend(importers.problem);
+    // A secret that is revealed looks like any other value, and no remedy may hold one.
+    let value = before.as_scalar().and_then(Value::as_text).filter(|_| crate::stack::withholds_secrets(view)).cloned();
+    let blocked_export = importers.blocked.map(|blocked| BlockedExport { value, ..blocked });
 
     let own_gap = unanswered.map(|call| Gap::new(Subject::Output(name.clone()), Cause::Unanswered(call)));
     let gaps = own_gap.into_iter().chain(importers.gap).collect();
     let delta = OutputDelta { action, before, after, imported_by: importers.names };
-    Ok(Finding { output: Some((name.clone(), delta)), problems, gaps, ..Finding::default() })
+    Ok(Finding { output: Some((name.clone(), delta)), problems, blocked_export, gaps, ..Finding::default() })
 }
 
 fn action_of(presence: Presence, comparison: Comparison) -> Option<Action> {
@@ -115,7 +115,7 @@ fn compare_sides(view: &mut View<'_>, before: &Side, after: &Side) -> Comparison
     let likeness = Likeness::default();
     let comparison = likeness.compare(before, after);
     if likeness.has_guessed() {
-        view.warn(Warning::LossyComparison);
+        view.warn(if comparison == Comparison::Same { Warning::LossyMatch } else { Warning::LossyComparison });
     }
     comparison
 }

@@ -5,16 +5,19 @@ use indexmap::{IndexMap, IndexSet};
 use super::{certainty::Certainty, outputs, resources, whole_stack};
 use crate::{
     diff::{
-        Action, Problem,
+        AccessChange, Action, Problem,
+        access::{self, Compared, ComparedResource},
+        checking::{self, Check, Checked, Touched, Wanted},
         delta::{OutputDelta, ResourceDelta, StackComparison, StackDelta, StackOutcome},
         gap::{Cause, Gap, Subject},
+        problems::{BlockedExport, Tool},
     },
     facts::{Facts, NoAnswer},
     lang::FailedLoops,
     report::{Reason, Unanswered, Warning, catch_failure},
     resource_types::NESTED_STACK,
     stack::{
-        self, Obstacle, View,
+        self, Engine, Obstacle, StackId, View,
         predict::{self, Rereading, SettingChange},
     },
     step::Step,
@@ -28,6 +31,8 @@ enum Piece {
     Hotswaps,
     Resource(Text),
     Output(Text),
+    /// A piece of the second round.
+    Check(Check),
 }
 
 /// What one piece finds.
@@ -37,6 +42,8 @@ pub struct Finding {
     pub(super) output: Option<(Text, OutputDelta)>,
     pub(super) settings: Vec<SettingChange>,
     pub(super) problems: Vec<Problem>,
+    pub(super) blocked_export: Option<BlockedExport>,
+    pub(super) checked: Checked,
     pub(super) gaps: Vec<Gap>,
     pub(super) rereading: Rereading,
 }
@@ -50,6 +57,9 @@ pub struct Plan {
     /// The logical ids of the nested stacks that are deployed.
     deployed_children: Vec<Text>,
     pieces: Vec<(Piece, Finding)>,
+    /// What the second round looks at.
+    checked_stack: checking::Stack,
+    access: Vec<AccessChange>,
 }
 
 /// What a deployed stack has.
@@ -94,6 +104,15 @@ impl Plan {
             None => Contents::default(),
         };
         let submitted = predict::submitted_ids(view)?;
+        let certainty = Certainty::of(view)?;
+        let checked_stack = checking::Stack {
+            template: template.clone(),
+            is_certain: certainty == Certainty::Certain && view.stack().template.unknown_macro().is_none(),
+            tool: Tool::of(view),
+            deployed_resource_count: deployed.logical_ids.len(),
+            deployed_output_count: deployed.outputs.len(),
+            ..checking::Stack::default()
+        };
         let keys_of = |section: &str, deployed: Vec<Text>| {
             let given =
                 template.get(section).map(Value::entries).unwrap_or_default().iter().map(|(key, _)| key.clone());
@@ -108,8 +127,10 @@ impl Plan {
             .chain(outputs);
         Ok(Ok(Self {
             pieces: pieces.map(|piece| (piece, Finding::default())).collect(),
-            certainty: Certainty::of(view)?,
+            certainty,
+            checked_stack,
             deployed_children: deployed.children,
+            access: Vec::new(),
             template,
             failed_loops,
         }))
@@ -145,6 +166,9 @@ impl Plan {
                 resources::diff(view, logical_id, self.template.at(&["Resources", logical_id]), self.certainty)
             }
             Piece::Output(name) => outputs::diff(view, name, self.certainty),
+            Piece::Check(check) => {
+                Ok(Finding { checked: checking::attempt(view, &self.checked_stack, check)?, ..Finding::default() })
+            }
         }
     }
 
@@ -161,6 +185,51 @@ impl Plan {
         }
     }
 
+    /// Adds the pieces of the second round to all the plans of a call, whose first pieces are finished.
+    pub fn add_checks(plans: &mut [&mut Self]) {
+        let mut wanted = Wanted::default();
+        plans.iter_mut().for_each(|plan| plan.note_changes(&mut wanted));
+        for plan in plans.iter_mut().filter(|plan| !plan.pieces.is_empty()) {
+            let mut checks = plan.checked_stack.checks(&wanted);
+            checks.extend(plan.pieces.iter().filter_map(|(piece, _)| match piece {
+                Piece::Resource(logical_id) => plan.checked_stack.claims_of(logical_id, &wanted),
+                Piece::Output(name) => wanted.export_of(name),
+                _ => None,
+            }));
+            plan.pieces.extend(checks.into_iter().map(|check| (Piece::Check(check), Finding::default())));
+        }
+    }
+
+    fn note_changes(&mut self, wanted: &mut Wanted) {
+        for (_, finding) in &self.pieces {
+            if let Some((logical_id, resource)) = &finding.resource {
+                wanted.note_resource(resource);
+                self.checked_stack.touched.insert(logical_id.clone(), Touched::of(resource));
+            }
+            if let Some((name, output)) = &finding.output {
+                wanted.note_output(output, self.template.at(&["Outputs", name]));
+                self.checked_stack.touched_outputs.insert(name.clone());
+            }
+        }
+    }
+
+    /// Finds who gains or loses what access. It needs every piece of every stack to be finished.
+    pub fn find_access(engine: &mut Engine, plans: &mut [(StackId, &mut Self)]) -> Step<()> {
+        let stacks: Vec<Compared<'_>> = plans.iter().map(|(id, plan)| plan.compared(*id)).collect();
+        let found = access::find(engine, &stacks)?;
+        plans.iter_mut().zip(found).for_each(|((_, plan), access)| plan.access = access);
+        Ok(())
+    }
+
+    fn compared(&self, id: StackId) -> Compared<'_> {
+        let resources = self.pieces.iter().filter_map(|(piece, finding)| {
+            let Piece::Resource(logical_id) = piece else { return None };
+            let given = self.template.at(&["Resources", logical_id]).unwrap_or(&Value::Null);
+            Some((logical_id, ComparedResource { given, delta: finding.resource.as_ref().map(|(_, delta)| delta) }))
+        });
+        Compared { id, is_certain: self.certainty == Certainty::Certain, resources: resources.collect() }
+    }
+
     /// Puts the pieces together. `left_out` has the nested stacks that were not compared, each with its reason.
     pub fn assemble(
         self,
@@ -171,6 +240,7 @@ impl Plan {
         nested.extend(left_out.into_iter().map(|(logical_id, reason)| (logical_id, StackComparison::left_out(reason))));
         let mut delta =
             StackDelta { nested, is_surely_deployed: self.certainty.is_surely_deployed(), ..StackDelta::default() };
+        delta.access = self.access;
         let mut rereadings = Vec::new();
         for (piece, finding) in self.pieces {
             if let (Piece::Resource(logical_id), true) = (piece, finding.rereading != Rereading::Nothing) {
@@ -180,7 +250,9 @@ impl Plan {
             delta.outputs.extend(finding.output);
             delta.settings.extend(finding.settings);
             delta.problems.extend(finding.problems);
+            delta.blocked_exports.extend(finding.blocked_export);
             delta.gaps.extend(finding.gaps);
+            finding.checked.add_to(&mut delta);
         }
         tell_of_references(&rereadings, &mut delta, warnings);
         StackOutcome::Compared(delta.into())
