@@ -66,11 +66,12 @@ mod wire;
 
 pub use diff::{
     AccessChange, AccessKind, Action, Change, Fate, Incomplete, IncompleteCode, Loss, OutputDiff, Problem, ProblemCode,
-    Reach, ResourceDiff, SettingChange, Shift, StackDiff, Whereabouts,
+    Reach, ResourceDiff, SettingChange, Shift, SourceLine, StackDiff, Whereabouts,
 };
 pub use driver::{
     AppDiff, AppEvaluation, AppStack, DroppedEntry, Evaluation, Options, Recorded, ResourceValue, StackRequest, Stacks,
-    diff_app, diff_app_against, diff_template, diff_template_against, evaluate_app, evaluate_environment, evaluate_template, evaluate_value,
+    diff_app, diff_app_against, diff_template, diff_template_against, evaluate_app, evaluate_environment,
+    evaluate_template, evaluate_value,
 };
 pub use environment::{EnvironmentTarget, ResourceEnvironment, UnresolvedVariable};
 pub use error::{Error, Failure, Fix, Position};

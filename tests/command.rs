@@ -22,7 +22,7 @@ Outputs:
 const TERMINAL: Stream = Stream { is_terminal: true, has_colour: true };
 
 fn start(line: &str, streams: Streams) -> Result<(Command, Plan), Box<Output>> {
-    Command::start(&line.split_whitespace().map(str::to_owned).collect::<Vec<_>>(), streams, "1.2.3")
+    Command::start(&line.split_whitespace().map(str::to_owned).collect::<Vec<_>>(), streams, "1.2.3", false)
 }
 
 fn planned(line: &str) -> (Command, Plan) {

@@ -3,9 +3,10 @@
 
 use std::{env, fs, path::Path};
 
+use cfn_evaluate::SourceLine;
 use cfn_evaluate::internals::{
     Cause, Response, Thrown,
-    command::{Child, Circumstances, Data, Fault, Output, Plan, Stream, Streams},
+    command::{Child, Circumstances, Data, Fault, Output, Plan, SavedFile, Stream, Streams},
 };
 use ts_rs::{Config, TS};
 
@@ -27,10 +28,12 @@ fn the_committed_types_are_those_of_rust() {
         declaration::<Stream>(),
         declaration::<Streams>(),
         declaration::<Plan>(),
+        declaration::<SourceLine>(),
         declaration::<Circumstances>(),
         declaration::<Fault>(),
         declaration::<Data>(),
         declaration::<Child>(),
+        declaration::<SavedFile>(),
         declaration::<Output>(),
     ];
     let generated = format!("{HEADER}{}", declarations.concat());

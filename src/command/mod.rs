@@ -7,6 +7,7 @@ mod diff;
 mod environment;
 mod errors;
 mod evaluation;
+mod generated_names;
 mod origins;
 mod output;
 mod plan;
@@ -21,8 +22,9 @@ use indexmap::IndexMap;
 
 pub use self::{
     arguments::{FLAGS, Mode},
+    diff::{Layout, format_diff},
     errors::Fault,
-    output::{Child, Circumstances, Data, Output, Streams},
+    output::{Child, Circumstances, Data, Output, SavedFile, Streams},
     plan::Plan,
     text::Stream,
 };
@@ -47,10 +49,19 @@ pub struct Command {
 
 impl Command {
     /// Gives the command and its plan. Where no call is needed, as for `--help` or a mistake, it gives the output.
-    pub fn start(words: &[String], streams: Streams, version: &str) -> Result<(Self, Plan), Box<Output>> {
+    /// `is_in_project` says whether the working folder has a `cdk.json`.
+    pub fn start(
+        words: &[String],
+        streams: Streams,
+        version: &str,
+        is_in_project: bool,
+    ) -> Result<(Self, Plan), Box<Output>> {
         let mistake = |problem: String| Box::new(errors::output(&format!("{problem}; see --help"), streams));
         let page = |stdout: String| Box::new(Output { stdout, ..Output::default() });
-        let flags = Flags::parse(words).map_err(mistake)?;
+        let mut flags = Flags::parse(words).map_err(mistake)?;
+        if is_in_project {
+            flags.default_to_working_folder();
+        }
         if flags.has(Flag::Help) {
             return Err(page(arguments::help(flags.mode())));
         }

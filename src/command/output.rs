@@ -7,7 +7,7 @@ use super::{
     arguments::{Flags, Format},
     text::{Line, Stream, Style, counted, printable},
 };
-use crate::template::Value;
+use crate::{diff::SourceLine, template::Value};
 
 #[derive(Default, Serialize, TS)]
 pub struct Output {
@@ -18,6 +18,16 @@ pub struct Output {
     pub status: u8,
     /// The process that takes over once the streams are written.
     pub child: Option<Child>,
+    pub files: Vec<SavedFile>,
+}
+
+/// A file of `--write`.
+#[derive(Serialize, TS)]
+pub struct SavedFile {
+    pub path: String,
+    pub text: String,
+    /// JSON or YAML to write in place of `text`.
+    pub data: Option<Data>,
 }
 
 /// TypeScript encodes data, so that the command prints exactly what a program gets from the library.
@@ -55,6 +65,8 @@ pub struct Circumstances {
     pub context_warning: Option<String>,
     /// For each stack of an app: the ids that lead to the stack, and the construct path of each of its reports.
     pub constructs: Vec<(Vec<String>, Vec<Option<String>>)>,
+    /// For each resource of a diff whose source is known: the ids that lead to the resource, and that source.
+    pub sources: Vec<(Vec<String>, SourceLine)>,
     /// The names of the process's environment variables.
     pub own_variables: Vec<String>,
 }

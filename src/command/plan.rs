@@ -19,9 +19,12 @@ pub struct Plan {
     #[ts(type = "Record<string, unknown>")]
     pub options: Map<String, Value>,
     pub template: Option<String>,
+    pub base: Option<String>,
     pub snapshot: Option<String>,
     pub parameters_files: Vec<String>,
     pub record: Option<String>,
+    /// The files of `--write`.
+    pub written: Vec<String>,
     /// Whether an evaluation must know each resource's construct path, to find a target.
     pub has_target: bool,
     /// Whether a child process gets secrets that the snapshot must not hold.
@@ -41,7 +44,9 @@ pub fn plan(flags: &Flags) -> Result<Plan, String> {
         },
         options: options(flags)?,
         template: file(Flag::Template),
+        base: file(Flag::Base),
         snapshot: file(Flag::Snapshot),
+        written: flags.files_to_write().into_iter().flatten().map(|(_, file)| file.to_owned()).collect(),
         parameters_files: flags.values(Flag::ParametersFile).map(str::to_owned).collect(),
         record: file(Flag::Record),
         has_target: flags.has_selection(),

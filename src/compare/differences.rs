@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Likeness, Novelty, PartialText, Shape, Side, text::may_be_spelt_alike};
+use super::{Likeness, Novelty, PartialText, Shape, Side, labels::with_item_name, text::may_be_spelt_alike};
 use crate::{
     lang::Input,
     step::with_room_to_recurse,
@@ -14,6 +14,8 @@ use crate::{
 pub enum Key {
     Name(Text),
     Index(usize),
+    /// An item that has a name of its own, such as a tag.
+    NamedItem(usize, Text),
 }
 
 impl Key {
@@ -39,7 +41,7 @@ pub fn dotted_path(path: &[Key]) -> String {
     for key in path {
         match key {
             Key::Name(name) => syntax::push_key(&mut dotted, name),
-            Key::Index(index) => syntax::push_key(&mut dotted, &index.to_string()),
+            Key::Index(index) | Key::NamedItem(index, _) => syntax::push_key(&mut dotted, &index.to_string()),
         }
     }
     dotted
@@ -140,6 +142,7 @@ impl Likeness {
             _ => return found.push(place),
         };
         for (key, before, after) in pairs {
+            let key = with_item_name(key, before, after);
             let path = place.path.iter().cloned().chain([key]).collect();
             let inner = Difference { path, before, after, is_certain: place.is_certain, inputs: place.inputs.clone() };
             with_room_to_recurse(|| self.collect(inner, found));

@@ -5,6 +5,7 @@ mod alignment;
 mod corrections;
 mod differences;
 mod excerpt;
+mod labels;
 mod partial_text;
 mod replacement;
 #[cfg(test)]
@@ -20,6 +21,7 @@ mod text;
 pub use corrections::Edit;
 pub use differences::{Comparison, Difference, Key, dotted_path};
 pub use excerpt::{excerpt, restore};
+pub use labels::label;
 pub use partial_text::{Hole, PartialText};
 pub use replacement::replaces;
 pub use side::{Novelty, Shape, Side, Unknown};

@@ -8,7 +8,12 @@ use super::{
     gap::{Cause, Gap, Subject},
     moves, nesting, problems,
 };
-use crate::{compare::dotted_path, report::Audience, stack::predict, template::Text};
+use crate::{
+    compare::{dotted_path, label},
+    report::Audience,
+    stack::predict,
+    template::Text,
+};
 
 /// The diffs of the top-level stacks of one call, by their ids.
 pub fn conclude(mut stacks: IndexMap<Text, StackComparison>) -> IndexMap<Text, StackDiff> {
@@ -58,7 +63,7 @@ fn incomplete(gap: &Gap) -> Incomplete {
         code: gap.code(),
         message: gap.sentence(Audience::Library),
         resource: gap.resource().cloned(),
-        for_command: (!matches!(gap.cause, Cause::Within(_))).then(|| gap.sentence(Audience::Command)),
+        for_command: Some(gap.sentence(Audience::Command)),
     }
 }
 
@@ -68,6 +73,7 @@ fn resource_diff(resource: ResourceDelta) -> ResourceDiff {
     ResourceDiff {
         moved_to,
         moved_from,
+        source: None,
         action: resource.action,
         resource_type: resource.resource_type,
         construct_path: resource.construct_path,
@@ -82,7 +88,7 @@ fn resource_diff(resource: ResourceDelta) -> ResourceDiff {
 
 fn change(ChangeDelta { change, causes }: ChangeDelta) -> Change {
     let (before, after) = (change.before.shown(), change.after.shown());
-    Change { path: dotted_path(&change.path), before, after, replaces: change.replaces, causes }
+    Change { path: dotted_path(&change.path), label: label(&change.path), before, after, replaces: change.replaces, causes }
 }
 
 fn output_diff(OutputDelta { action, before, after, imported_by }: OutputDelta) -> OutputDiff {

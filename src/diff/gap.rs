@@ -153,8 +153,11 @@ impl Gap {
             Cause::NotSettled(status) if status.ends_with("_IN_PROGRESS") => "compare again when that has ended",
             Cause::NotSettled(_) => "finish or roll back the operation that failed, and compare again",
             Cause::MissingContext(_) => "run `cdk synth` with credentials to look it up",
-            Cause::Within(_) => "see its own `incomplete`",
+            Cause::Within(_) => SEE_NESTED_STACK,
         };
         clause.to_owned()
     }
 }
+
+/// The remedy of an entry that only points to the entries of a nested stack.
+pub(super) const SEE_NESTED_STACK: &str = "see its own `incomplete`";

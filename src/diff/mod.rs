@@ -20,7 +20,8 @@ pub use comparing::{Finding, Plan};
 pub use concluding::conclude;
 pub use delta::{StackComparison, StackOutcome};
 pub use gap::IncompleteCode;
+pub use moves::without_common_tail;
 pub use result::{
-    Action, Change, Fate, Incomplete, Loss, OutputDiff, Problem, ProblemCode, ResourceDiff, SettingChange, StackDiff,
-    Whereabouts,
+    Action, Change, Fate, Incomplete, Loss, OutputDiff, Problem, ProblemCode, ResourceDiff, SettingChange, SourceLine,
+    StackDiff, Whereabouts,
 };

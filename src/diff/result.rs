@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::{AccessChange, IncompleteCode};
+use super::{AccessChange, IncompleteCode, gap::SEE_NESTED_STACK};
 use crate::{
     report::{Origin, Warning},
     resource_types::Replaces,
@@ -13,7 +14,7 @@ use crate::{
 };
 
 /// What a deployment would do to one stack.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct StackDiff {
@@ -23,10 +24,10 @@ pub struct StackDiff {
     /// Whether it is deployed. If it is not, all its resources are new.
     pub deployed: bool,
     /// Whether a base was compared with, in place of the account. Only a top-level stack says so.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub against_base: bool,
     /// Whether only the base has the stack. No deployment deletes such a stack.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub left_app: bool,
     /// By logical id, the resources that would be touched, or may be.
     pub resources: IndexMap<Text, ResourceDiff>,
@@ -57,14 +58,14 @@ impl StackDiff {
         }
     }
 
-    /// Whether a resource, an output or a setting of this very stack changes, or may.
+    /// Whether this very stack leaves the app, or a resource, an output or a setting of it changes, or may.
     pub fn has_changes(&self) -> bool {
-        !self.resources.is_empty() || !self.outputs.is_empty() || !self.settings.is_empty()
+        self.left_app || !self.resources.is_empty() || !self.outputs.is_empty() || !self.settings.is_empty()
     }
 }
 
 /// Something that a deployment could touch, and that was not compared.
-#[derive(Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Incomplete {
     /// The cause, for programs.
     pub code: IncompleteCode,
@@ -73,14 +74,20 @@ pub struct Incomplete {
     /// The logical id of the resource or the nested stack, unless it is about the whole stack.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<Text>,
-    /// The message for a user of the command, in which a remedy names a flag. An entry that only points to a nested
-    /// stack's own entries has none.
+    /// The message for a user of the command, in which a remedy names a flag. JSON does not have it.
     #[serde(skip)]
     pub for_command: Option<String>,
 }
 
+impl Incomplete {
+    /// Whether the entry only points to the entries of a nested stack.
+    pub fn is_pointer(&self) -> bool {
+        self.message.strip_suffix('.').is_some_and(|clause| clause.ends_with(SEE_NESTED_STACK))
+    }
+}
+
 /// A change to the stack itself.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SettingChange {
     /// `Tags.KEY`, `NotificationARNs` or `EnableTerminationProtection`.
@@ -94,7 +101,7 @@ pub struct SettingChange {
 }
 
 /// What becomes of the data of a resource that goes or is replaced, from the best to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Fate {
     /// The old resource stays, outside the stack.
@@ -106,7 +113,7 @@ pub enum Fate {
 }
 
 /// What a resource with data loses, or may, although it stays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Loss {
@@ -117,7 +124,7 @@ pub enum Loss {
 }
 
 /// What a deployment would do to a resource or an output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Action {
     /// It is new, or its condition turns true.
@@ -162,7 +169,7 @@ impl Action {
 }
 
 /// One resource that would be touched, or may be.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ResourceDiff {
@@ -185,7 +192,7 @@ pub struct ResourceDiff {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub data: Option<Fate>,
     /// What a stateful resource loses although it stays.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loses: Vec<Loss>,
     /// Whether a policy keeps the old resource when it is removed or replaced.
     pub retained: bool,
@@ -195,10 +202,22 @@ pub struct ResourceDiff {
     /// For a resource that comes, the resource that goes and is plainly the same thing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_from: Option<Whereabouts>,
+    /// Where the resource is declared. The engine reads no file, so only a front end can set this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceLine>,
+}
+
+/// A line of an app's code, or of a template.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+pub struct SourceLine {
+    /// Relative to the working folder, with forward slashes.
+    pub file: String,
+    /// It counts from 1.
+    pub line: u32,
 }
 
 /// The other end of a move.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Whereabouts {
@@ -220,11 +239,14 @@ impl ResourceDiff {
 }
 
 /// One innermost value that differs, or may. Whatever is not known in it is `{ "$unknown": CODE }`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Change {
     /// From the resource, such as `Properties.Environment.Variables.BATCH`. A dot in a key is `\.`.
     pub path: String,
+    /// The path for a person, such as `Properties.Tags.team`, if an item of a list on the way has a name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// The deployed value, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<Value>,
@@ -238,7 +260,7 @@ pub struct Change {
 }
 
 /// One output that would change, or may.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct OutputDiff {
@@ -255,7 +277,7 @@ pub struct OutputDiff {
 }
 
 /// One reason why the deployment would fail.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Problem {
     /// The cause, for programs.
     pub code: ProblemCode,

@@ -145,6 +145,7 @@ fn listed(resource_type: &str, status: &str, physical_id: Value) -> Value {
         ("Status", status.into()),
         ("PhysicalId", physical_id),
         ("Updated", Value::Number(DEPLOYED_AT.into())),
+        ("ConstructPath", Value::Null),
     ])
 }
 
@@ -155,8 +156,9 @@ impl Contents {
         if let (SSM_PARAMETER, Value::String(name)) = (written.as_str(), &physical_id) {
             self.ssm_parameters.push((name.clone(), value_at(view, resource, &["Properties", "Value"])?));
         }
-        self.resources
-            .insert(logical_id.clone(), listed(deployed_type(&written).unwrap_or(&written), status, physical_id));
+        let entry = listed(deployed_type(&written).unwrap_or(&written), status, physical_id);
+        let construct_path = view.stack().construct_path(logical_id, resource);
+        self.resources.insert(logical_id.clone(), entry.with("ConstructPath", &construct_path.into()));
         self.add_imports(view, resource)
     }
 

@@ -29,7 +29,7 @@ pub async fn diff_template_against(
     base: LocalTemplate,
     request: StackRequest,
     options: &Options,
-) -> Result<Recorded<StackDiff>, Error> {
+) -> Result<StackDiff, Error> {
     if request.template.is_none() {
         return Err(Error::lacking("A base needs a template to compare with", Fix::PassTemplate));
     }
@@ -52,7 +52,7 @@ pub async fn diff_template_against(
     let Recorded { mut result, .. } =
         diff_template(source, StackRequest { name: Some(name), ..request }, &comparing(options)).await?;
     result.against_base = true;
-    Ok(Recorded { result, snapshot: empty_snapshot(options) })
+    Ok(result)
 }
 
 /// The same for an app. A selected stack of `base` that the app lacks is in the result too, as one that has left.
@@ -64,7 +64,7 @@ pub async fn diff_app_against(
     mut base: Vec<AppStack>,
     stacks: Vec<AppStack>,
     options: &Options,
-) -> Result<Recorded<AppDiff>, Error> {
+) -> Result<AppDiff, Error> {
     let name_of = |stack: &AppStack| stack.request.name.clone().unwrap_or_default();
     let mut by_name = foldhash::HashMap::<Text, Vec<&Environment>>::default();
     for stack in &stacks {
@@ -96,7 +96,7 @@ pub async fn diff_app_against(
         result.insert(id, StackDiff::of_stack_that_left(name));
     }
     result.values_mut().for_each(|diff| diff.against_base = true);
-    Ok(Recorded { result, snapshot: empty_snapshot(options) })
+    Ok(result)
 }
 
 fn assuming(options: &Options) -> Options {
@@ -105,8 +105,4 @@ fn assuming(options: &Options) -> Options {
 
 fn comparing(options: &Options) -> Options {
     Options { offline: false, record: false, ..options.clone() }
-}
-
-fn empty_snapshot(options: &Options) -> Option<source::Snapshot> {
-    options.record.then(|| source::Snapshot::new(None))
 }

@@ -23,8 +23,8 @@ pub struct Command {
 #[napi]
 impl Command {
     #[napi(constructor, catch_unwind)]
-    pub fn new(words: Vec<String>, streams: String, version: String) -> Self {
-        let started = command::Command::start(&words, decode(&streams).unwrap_or_default(), &version);
+    pub fn new(words: Vec<String>, streams: String, version: String, is_in_project: bool) -> Self {
+        let started = command::Command::start(&words, decode(&streams).unwrap_or_default(), &version, is_in_project);
         Self { started, kept: Kept::default() }
     }
 
@@ -62,4 +62,11 @@ impl Command {
             Err(output) => encode(Ok(output)),
         }
     }
+}
+
+/// `stacks` is an object of id to diff, and `layout` has the options of `formatDiff`.
+#[napi(catch_unwind)]
+pub fn format_diff(stacks: String, is_markdown: bool, layout: String) -> String {
+    let report = || -> Result<String, Error> { command::format_diff(&stacks, is_markdown, &decode(&layout)?) };
+    encode(report().map_err(Thrown::from))
 }

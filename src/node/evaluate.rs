@@ -19,11 +19,11 @@ use super::{
     handles::{Canceller, Lookups},
     host::{Callback, Host},
     reply::{blaming_options, decode, encode},
-    request::{AwsRequest, CallRequest, Texts},
+    request::{AwsRequest, CallRequest, Texts, WireStack},
     runtime::off_the_workers,
 };
 use crate::{
-    Cancellation, Error, Options, Place, Recorded, StackRequest, Stacks, Text,
+    AppDiff, Cancellation, Error, Options, Place, Recorded, StackRequest, Stacks, Text,
     command::{Mode, Outcome},
     driver::free_later,
     source::{self, Api, CachingSource, Meter, Observer, Sharing, Snapshot, Source, aws},
@@ -110,8 +110,8 @@ fn keep_or_free(outcome: Result<Outcome, Error>, kept: Option<Kept>) {
     }
 }
 
-async fn run(request: &str, texts: Texts, handles: &Handles) -> Result<(Vec<String>, Outcome), Error> {
-    let request: CallRequest = decode(request)?;
+async fn run(request: &str, mut texts: Texts, handles: &Handles) -> Result<(Vec<String>, Outcome), Error> {
+    let mut request: CallRequest = decode(request)?;
     let meter = Arc::new(Meter::new(Some(handles.observer(request.has_progress))));
     let options = Options {
         region: request.region.clone(),
@@ -129,6 +129,10 @@ async fn run(request: &str, texts: Texts, handles: &Handles) -> Result<(Vec<Stri
     };
     let is_diff = request.is_diff;
     let target = request.target.clone();
+    if let Some(base) = request.base.take() {
+        let diffs = diff_against(base, request, &mut texts, &options).await?;
+        return Ok((replies(&diffs, None, &meter), Outcome::Diffs(diffs)));
+    }
     let (source, stacks) = open(request, texts, handles, &meter)?;
 
     let Recorded { result: outcome, snapshot } = match (target, stacks) {
@@ -157,6 +161,21 @@ async fn run(request: &str, texts: Texts, handles: &Handles) -> Result<(Vec<Stri
         Outcome::Value(found) => replies(&with_empty_id(found), snapshot, &meter),
     };
     Ok((replies, outcome))
+}
+
+async fn diff_against(
+    mut base: Vec<WireStack>,
+    mut request: CallRequest,
+    texts: &mut Texts,
+    options: &Options,
+) -> Result<AppDiff, Error> {
+    if let Some(stack) = request.take_single_stack() {
+        let base = base.pop().and_then(|base| base.into_request(texts).template).ok_or_else(Error::no_result)?;
+        return crate::diff_template_against(base, stack.into_request(texts), options).await.map(with_empty_id);
+    }
+    let [base, stacks] =
+        [base, request.stacks].map(|stacks| stacks.into_iter().map(|stack| stack.into_app_stack(texts)).collect());
+    crate::diff_app_against(base, stacks, options).await
 }
 
 fn wrap<T>(Recorded { result, snapshot }: Recorded<T>, outcome: impl FnOnce(T) -> Outcome) -> Recorded<Outcome> {

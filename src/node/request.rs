@@ -44,6 +44,8 @@ impl Texts {
 #[serde(rename_all = "camelCase")]
 pub struct CallRequest {
     pub stacks: Vec<WireStack>,
+    /// The stacks to compare with, in place of the account.
+    pub base: Option<Vec<WireStack>>,
     pub region: Option<Text>,
     pub reveal_secrets: bool,
     pub resolve_dynamic_references: bool,

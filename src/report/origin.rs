@@ -1,11 +1,11 @@
 //! What a value was made from.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::template::{Text, Value};
 
 /// One thing that went into a value.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Origin {
     /// What sort of thing it is.
@@ -54,7 +54,7 @@ pub enum Explained {
 }
 
 /// What sort of thing an origin is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum OriginKind {
@@ -93,7 +93,7 @@ impl OriginKind {
 }
 
 /// Where the value of an origin comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum OriginSource {

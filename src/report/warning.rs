@@ -1,6 +1,6 @@
 //! What may make a value doubtful or incomplete, although it is given.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Audience, Remedy};
 use crate::template::Text;
@@ -223,5 +223,14 @@ impl Warning {
 impl Serialize for Warning {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.sentence(Audience::Library))
+    }
+}
+
+/// JSON has only the sentence. A warning that a report treats apart is recognised by its sentence.
+impl<'de> Deserialize<'de> for Warning {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let sentence = String::deserialize(deserializer)?;
+        let mut fixed = [Self::NotDeployed, Self::LossyMatch, Self::LeftApp].into_iter();
+        Ok(fixed.find(|warning| warning.sentence(Audience::Library) == sentence).unwrap_or(Self::Told(sentence)))
     }
 }

@@ -14,6 +14,7 @@ mod identifier;
 mod names;
 mod new_ids;
 mod packaging;
+mod releases;
 mod rule;
 mod rules;
 mod sam;
@@ -35,10 +36,11 @@ pub use derive::derive;
 pub use identifier::{Identifier, identifier, identifier_is_physical_id, identifier_needs_properties};
 pub use names::{NAMINGS, UniqueName, name_in_physical_id, predicted_physical_id, unique_name};
 pub use new_ids::{
-    MADE_UP_IDS, MADE_WITH_ID, addition_gets_new_id, attribute_holds_id, counted_property, gets_new_ids_on_purpose, makes_up_id,
+    MADE_UP_IDS, MADE_WITH_ID, addition_gets_new_id, attribute_holds_id, counted_property, makes_up_id,
     numbered_within, ref_holds_revision, replacement_gets_new_id,
 };
 pub use packaging::{Packaged, TEMPLATE_PROPERTIES, is_local_path, packaged_properties};
+pub use releases::{gets_new_ids_on_purpose, is_code_path, rollover};
 pub use rule::Rule;
 pub use rules::{RULES, rules_for};
 pub use sam::{

@@ -139,12 +139,3 @@ pub static MADE_UP_IDS: &[&str] = &[
     "AWS::ServiceDiscovery::PublicDnsNamespace",
     "AWS::ServiceDiscovery::Service",
 ];
-
-/// The CDK or SAM gives these another logical id in order to get another resource, so that is no rename.
-const NEW_IDS_ON_PURPOSE: [&str; 4] =
-    ["AWS::ApiGateway::Deployment", "AWS::ApiGatewayV2::Deployment", "AWS::CDK::Metadata", "AWS::Lambda::Version"];
-
-/// Whether a resource of this type that goes is never the same thing as one that comes.
-pub fn gets_new_ids_on_purpose(resource_type: &str) -> bool {
-    NEW_IDS_ON_PURPOSE.contains(&resource_type)
-}

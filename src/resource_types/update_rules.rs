@@ -1,6 +1,6 @@
 //! Which changes replace a resource, and whether data is lost with it: the bundled table, and the rows that amend it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Correction,
@@ -16,7 +16,7 @@ use crate::template::Value;
 const NEVER_REPLACED: [&str; 2] = ["AWS::CDK::Metadata", "AWS::Serverless::Connector"];
 
 /// Whether a change forces CloudFormation to replace the resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Replaces {
     /// The resource is updated in place.

@@ -6,7 +6,7 @@ use jsonc_parser::{
     tokens::Token,
 };
 
-use super::{Value, members::Members, position, reading::Reading};
+use super::{Text, Value, members::Members, position, reading::Reading};
 use crate::{error::Error, limits};
 
 const OPTIONS: ParseOptions = ParseOptions {
@@ -44,6 +44,14 @@ pub fn parse(text: &str, reading: &mut Reading) -> Result<Value, Error> {
         Some(root) => convert(root, text, reading),
         None => Ok(Value::Null),
     }
+}
+
+/// Each key of a section, with the byte at which it starts.
+pub fn offsets_in_section(text: &str, section: &str) -> Vec<(Text, usize)> {
+    let root = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &OPTIONS).ok().and_then(|ast| ast.value);
+    let section = root.as_ref().and_then(|root| root.as_object()?.get_object(section));
+    let members = section.into_iter().flat_map(|section| &section.properties);
+    members.map(|member| (member.name.as_str().into(), member.range.start)).collect()
 }
 
 fn describe(error: &ParseError, text: &str) -> Error {

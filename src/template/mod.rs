@@ -15,6 +15,7 @@ mod pinned_reference;
 mod position;
 mod read;
 mod reading;
+mod resource_lines;
 mod slips;
 pub mod syntax;
 mod value;
@@ -28,5 +29,6 @@ pub use dynamic_reference::{BadReference, ParameterKind, SecretField, StoredValu
 pub use path::{Path, Segment};
 pub use pinned_reference::unpinned;
 pub use read::{Input, Template, read_deployed_text, read_serialized, read_text};
+pub use resource_lines::resource_lines;
 pub use value::{Entries, Object, Text, Value};
 pub use yaml_scalar::read_plain_scalar;

@@ -11,7 +11,7 @@ use crate::{
 };
 
 fn against(base: Vec<AppStack>, stacks: Vec<AppStack>) -> Json {
-    json!(block_on(diff_app_against(base, stacks, &predicting())).unwrap().result)
+    json!(block_on(diff_app_against(base, stacks, &predicting())).unwrap())
 }
 
 /// Checks that each action is the deployment's, or a "may" that covers it. Gives how many actions are such a "may".
@@ -26,7 +26,10 @@ fn count_doubts(with_base: &Json, with_account: &Json) -> usize {
             };
             // The account withholds some values that the templates show.
             let is_surer = got.is_some() && got == wanted.and_then(|wanted| wanted.strip_prefix("may-"));
-            assert!(got == wanted || is_surer || got.is_some_and(covers), "{name}: {got:?} for {wanted:?} in {with_base:#}");
+            assert!(
+                got == wanted || is_surer || got.is_some_and(covers),
+                "{name}: {got:?} for {wanted:?} in {with_base:#}"
+            );
             doubts += usize::from(got != wanted);
         }
     }

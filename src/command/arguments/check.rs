@@ -2,6 +2,7 @@
 //! since the check would then pass unseen in CI.
 
 use super::{FAIL_ON, FailOn, Flag, Flags, Format, MODES, Mode, STANDARD_INPUT, Takes, alternatives, with_mode_hint};
+use crate::command::diff::Layout;
 
 pub fn check(flags: &Flags) -> Result<(), String> {
     check_subject(flags)?;
@@ -10,6 +11,7 @@ pub fn check(flags: &Flags) -> Result<(), String> {
     }
     check_format(flags)?;
     check_gate(flags)?;
+    check_report(flags)?;
     let is_attribute = |pair: &str| {
         let key = pair.split_once('=').map_or("", |(key, _)| key);
         key.match_indices('.').any(|(dot, _)| dot > 0 && dot + 1 < key.len())
@@ -20,6 +22,9 @@ pub fn check(flags: &Flags) -> Result<(), String> {
         _ if flags.has(Flag::Offline) && flags.has(Flag::Snapshot) => "Give --offline or --snapshot, not both",
         _ if flags.has(Flag::Offline) && flags.has(Flag::Record) => {
             "With --offline, there is nothing for --record to save"
+        }
+        _ if flags.has(Flag::Base) && (flags.has(Flag::Snapshot) || flags.has(Flag::Record)) => {
+            "--base takes the place of the account, so it goes with neither --snapshot nor --record"
         }
         _ if !flags.values(Flag::Attribute).all(is_attribute) => "--attribute takes ID.NAME=VALUE",
         _ if flags.input_files().filter(|file| *file == STANDARD_INPUT).count() > 1 => {
@@ -94,16 +99,23 @@ fn check_format(flags: &Flags) -> Result<(), String> {
     }
 }
 
+fn check_report(flags: &Flags) -> Result<(), String> {
+    if flags.files_to_write().is_none() {
+        return Err(format!("--write takes FORMAT=FILE, where FORMAT is {}", flags.mode().row().format_names()));
+    }
+    Layout::of(flags).map(drop)
+}
+
 fn check_gate(flags: &Flags) -> Result<(), String> {
     let Some(kinds) = flags.fail_on() else {
         let names = alternatives(FAIL_ON.iter().map(|(name, _)| name));
         return Err(format!("--fail-on must be {names}, or a list of them with commas"));
     };
     let names_stack = flags.is_app() || flags.has(Flag::Snapshot) || !flags.stacks.is_empty();
-    if kinds.contains(&FailOn::Destructive) && (flags.has(Flag::Offline) || !names_stack) {
+    if kinds.contains(&FailOn::Destructive) && !flags.has(Flag::Base) && (flags.has(Flag::Offline) || !names_stack) {
         let remedy = if flags.has(Flag::Offline) { "leave out --offline" } else { "give the stack's name" };
         return Err(format!(
-            "--fail-on destructive needs a deployed stack to compare with, or it could never fail; {remedy}"
+            "--fail-on destructive needs a deployed stack to compare with, or it could never fail; {remedy}, or give --base"
         ));
     }
     Ok(())

@@ -108,7 +108,26 @@ impl Flags {
     }
 
     pub fn format(&self) -> Option<Format> {
-        let name = self.value(Flag::Format)?;
+        self.format_named(self.value(Flag::Format)?)
+    }
+
+    /// The format and the file of each `--write`, or `None` if one of them is malformed.
+    pub fn files_to_write(&self) -> Option<Vec<(Format, &str)>> {
+        let pairs = self.values(Flag::Write).map(|pair| {
+            let (name, file) = pair.split_once('=').filter(|(_, file)| !["", STANDARD_INPUT].contains(file))?;
+            Some((self.format_named(name)?, file))
+        });
+        pairs.collect()
+    }
+
+    /// Takes the working folder for the app, unless something else is named.
+    pub fn default_to_working_folder(&mut self) {
+        if self.stacks.is_empty() && ![Flag::App, Flag::Template, Flag::Snapshot].iter().any(|flag| self.has(*flag)) {
+            self.given.push((Flag::App, ".".to_owned()));
+        }
+    }
+
+    fn format_named(&self, name: &str) -> Option<Format> {
         self.mode().row().formats.iter().copied().find(|format| format.name() == name)
     }
 
@@ -119,7 +138,9 @@ impl Flags {
     }
 
     pub fn input_files(&self) -> impl Iterator<Item = &str> {
-        [Flag::Template, Flag::Snapshot, Flag::ParametersFile].into_iter().flat_map(|flag| self.values(flag))
+        [Flag::Template, Flag::Base, Flag::Snapshot, Flag::ParametersFile]
+            .into_iter()
+            .flat_map(|flag| self.values(flag))
     }
 
     pub fn is_app(&self) -> bool {

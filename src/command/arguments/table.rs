@@ -67,10 +67,14 @@ impl Mode {
             Explain => ModeRow { flag: Some(Flag::Explain), examples: &["orders --explain Outputs.Url"], ..plain },
             Diff => ModeRow {
                 flag: Some(Flag::Diff),
+                formats: &[Format::Text, Format::Markdown, Format::Json, Format::Yaml],
                 refuses_strict: Some("--strict is for an evaluation; with --diff, use --fail-on"),
                 fails: "the deployment would fail, or the gate of --fail-on fails",
-                examples: &["orders --template stack.yaml --diff", "--app cdk.out --diff --fail-on destructive"],
-                ..plain
+                examples: &[
+                    "orders --template stack.yaml --diff",
+                    "--app cdk.out --diff --fail-on destructive",
+                    "--diff --base ../main --write markdown=report.md",
+                ],
             },
             Evaluate => ModeRow {
                 formats: &[Format::Json, Format::Yaml, Format::Env],
@@ -90,6 +94,8 @@ impl Mode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
+    Text,
+    Markdown,
     Json,
     Yaml,
     Env,
@@ -164,12 +170,18 @@ flags! {
     Uses: "uses", Once("TARGET"), &[Uses], None, [],
         "print each place that a resource, a parameter or an export flows into";
 
+    Base: "base", Once("FILE|DIR"), &[Diff], None, [],
+        "compare with this earlier template or app, and not with the account";
     FailOn: "fail-on", Once("LIST"), &[Diff], None, [],
         "exit with 2 if a part was not compared, or on a change that is: any, destructive, broadening";
     Accept: "accept", Each("TARGET|CODE"), &[Diff], None, [],
         "findings in this resource or construct, or with this code, fail nothing";
     Exclusively: "exclusively", Nothing, &[Diff], Some("exclusively"), [App],
         "leave out the stacks that the selected ones depend on";
+    Verbose: "verbose", Nothing, &[Diff], None, [], "fold nothing, and show the properties of what is added";
+    Write: "write", Pairs("FORMAT=FILE"), &[Diff], None, [], "also save the diff in this format";
+    SourceUrl: "source-url", Once("PREFIX"), &[Diff], None, [], "in Markdown, link each finding to its line under this URL";
+    MaxBytes: "max-bytes", Once("N"), &[Diff], None, [], "fit Markdown into N bytes, and not a GitHub comment's 65000";
     Container: "container", Once("NAME"), &[Env], Some("container"), [],
         "the container, if the task definition has several";
     Select: "select", Last("PATH"), &[Evaluate], None, [],
@@ -179,10 +191,10 @@ flags! {
     Strict: "strict", Nothing, CHECKED, None, [],
         "exit with 2 on anything unresolved, a broken constraint, or missing context";
     Allow: "allow", Each("CODE"), CHECKED, None, [Strict], "reports with this code do not fail --strict";
-    Format: "format", Last("FORMAT"), MODES, None, [], "print data as";
+    Format: "format", Last("FORMAT"), MODES, None, [], "print as";
 
     Template: "template", Last("FILE"), MODES, None, [], "the template to evaluate; - is standard input";
-    App: "app", Last("DIR"), MODES, Some("assembly"), [], "the cloud assembly to evaluate, such as cdk.out";
+    App: "app", Last("DIR"), MODES, Some("assembly"), [], "a cloud assembly such as cdk.out, or a folder with a cdk.json to synthesize";
     Nested: "nested", Nothing, MODES, Some("nested"), [], "evaluate nested stacks too; --app and --diff always do";
     Parameter: "parameter", Pairs("KEY=VALUE"), MODES, Some("parameters"), [],
         "a parameter; with --app also STACK:KEY=VALUE";

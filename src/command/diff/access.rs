@@ -1,10 +1,15 @@
-//! The lines of a diff's `access`. Each is worded from its entry alone.
+//! The findings of a diff's `access`. Each is worded from its entry alone.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
-use super::{actions, outline::Outline};
+use super::{
+    actions,
+    fates::marked,
+    outline::{MOST_STACKS, Outline},
+    report::{Finding, Weight},
+};
 use crate::{
-    command::text::{Line, Style},
+    command::text::{Line, Style, abridged},
     diff::{AccessChange, AccessKind, Reach, Shift},
     template::Value,
 };
@@ -12,20 +17,48 @@ use crate::{
 /// A longer list is cut.
 const MOST_NAMES: usize = 6;
 
-/// Gains come first, and among those the widest reach.
-pub fn lines(outline: &Outline<'_>) -> Vec<Line> {
-    let mut entries: Vec<&(&AccessChange, bool)> =
-        outline.sections.iter().flat_map(|section| &section.access).collect();
-    entries.sort_by_key(|(entry, _)| (!entry.change.broadens(), entry.reach, entry.change));
+/// Gains come first, and among those the widest reach. What another stage or stack has too is told once.
+pub fn findings(outline: &Outline<'_>, is_verbose: bool) -> Vec<Finding> {
+    let sections = outline.sections.iter();
+    let mut entries: Vec<_> =
+        sections.flat_map(|section| section.access.iter().map(move |entry| (entry, section))).collect();
+    entries.sort_by_key(|((entry, _), _)| (!entry.change.broadens(), entry.reach, entry.change));
+
     // A change that resources of two stacks bring about together is in the diff of each.
-    let sentences: IndexSet<_> =
-        entries.iter().map(|(entry, is_accepted)| (entry.change, entry.reach, sentence(entry), *is_accepted)).collect();
-    let heading = (!sentences.is_empty()).then(|| Line::default().with(Style::Strong, "Access"));
-    let lines = sentences.into_iter().map(|(change, reach, sentence, is_accepted)| {
-        let line = line(change, reach, sentence);
-        if is_accepted { line.with(Style::Good, " (accepted)") } else { line }
-    });
-    heading.into_iter().chain(lines).collect()
+    let mut told = IndexSet::new();
+    let mut findings: IndexMap<_, (Finding, Vec<&str>)> = IndexMap::new();
+    for (&(entry, is_accepted), section) in entries {
+        let sentence = sentence(entry);
+        let standing = (entry.change, entry.reach, is_accepted);
+        if !told.insert((standing, sentence.clone())) {
+            continue;
+        }
+        let stage = section.heading.split('/').next().unwrap_or_default();
+        let gist =
+            if is_verbose { sentence.clone() } else { format!(" {sentence}").replace(&format!(" {stage}/"), " ") };
+        if let Some((_, other_stages)) = findings.get_mut(&(standing, gist.clone())) {
+            other_stages.push(stage);
+            continue;
+        }
+        let mut finding = Finding::new(weight(entry), marked(line(entry.change, entry.reach, sentence), is_accepted));
+        finding.source = entry.resources.iter().find_map(|id| section.sources.get(id.as_str())).cloned();
+        findings.insert((standing, gist), (finding, Vec::new()));
+    }
+    let with_stages = |(mut finding, stages): (Finding, Vec<&str>)| {
+        if !stages.is_empty() {
+            finding.head = finding.head.with(Style::Aside, format!(" (likewise in {})", abridged(stages, MOST_STACKS)));
+        }
+        finding
+    };
+    findings.into_values().map(with_stages).collect()
+}
+
+fn weight(entry: &AccessChange) -> Weight {
+    match entry.reach {
+        _ if !entry.change.broadens() => Weight::Change,
+        Reach::Public | Reach::OtherAccount => Weight::Vital,
+        Reach::Account | Reach::App => Weight::Grave,
+    }
 }
 
 fn line(change: Shift, reach: Reach, sentence: String) -> Line {
@@ -36,14 +69,10 @@ fn line(change: Shift, reach: Reach, sentence: String) -> Line {
         _ => "",
     };
     let doubt = if matches!(change, Shift::MayGain | Shift::MayLose) { " (not certain)" } else { "" };
-    Line::indented(2)
-        .with(style, sign)
-        .with(Style::Danger, label)
-        .with(Style::Plain, sentence)
-        .with(Style::Aside, doubt)
+    Line::of(style, sign).with(Style::Danger, label).with(Style::Plain, sentence).with(Style::Aside, doubt)
 }
 
-fn sentence(entry: &AccessChange) -> String {
+pub fn sentence(entry: &AccessChange) -> String {
     let is_gain = entry.change.broadens();
     let may = if is_gain { "may now" } else { "may no longer" };
     // The CDK gives this name to the role that it makes for a function.
@@ -80,11 +109,7 @@ fn everyone(name: &str, word: &str) -> String {
 }
 
 fn listed(names: impl Iterator<Item = String>) -> String {
-    let names: Vec<String> = names.collect::<IndexSet<_>>().into_iter().collect();
-    match names.split_at_checked(MOST_NAMES) {
-        Some((shown, rest)) if rest.len() > 1 => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
+    abridged(names, MOST_NAMES)
 }
 
 /// Such as `aws:SourceAccount StringEquals 111122223333`.

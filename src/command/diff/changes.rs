@@ -1,30 +1,23 @@
 //! The changes of one resource: the short ones as a table, and each long one as lines under its path.
 
+use super::rows::Row;
 use crate::{
     command::text::{
         Line, Style,
         excerpt::{added, differing_parts, removed},
         values,
     },
-    compare::{Likeness, Side, dotted_path},
+    compare::{Likeness, Side, dotted_path, label},
     template::{Value, json},
 };
 
-const INDENT: usize = 6;
 const GAP: usize = 2;
 /// A row whose path and values are wider than this is spread over several lines.
-const WIDEST_ROW: usize = 100;
+const WIDEST_ROW: usize = 94;
 /// A path or a pair of values that is wider than this does not move the column after it.
 const WIDEST_COLUMN: usize = 44;
 const MOST_LINES: usize = 40;
 const LONGEST_LINE: usize = 400;
-
-pub struct Row<'a> {
-    pub path: String,
-    pub before: Option<&'a Value>,
-    pub after: Option<&'a Value>,
-    pub notes: Line,
-}
 
 /// A row with its values laid out.
 struct Laid {
@@ -35,8 +28,8 @@ struct Laid {
     notes: Line,
 }
 
-pub fn lines<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Vec<Line> {
-    let laid: Vec<Laid> = rows.into_iter().flat_map(lay_out_parts).collect();
+pub fn lines(rows: &[Row]) -> Vec<Line> {
+    let laid: Vec<Laid> = rows.iter().flat_map(lay_out_parts).collect();
     let column = |width_of: fn(&Laid) -> usize| {
         let short_rows = laid.iter().filter(|row| row.below.is_empty());
         short_rows.map(width_of).filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or(0)
@@ -47,7 +40,7 @@ pub fn lines<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Vec<Line> {
     let mut lines = Vec::new();
     for Laid { path, beside, below, notes } in laid {
         let has_notes = notes.width() > 0;
-        let mut line = Line::indented(INDENT);
+        let mut line = Line::default();
         if below.is_empty() {
             line = line.followed_by(path.padded_to(path_width)).followed_by(Line::indented(GAP));
             line = line.followed_by(if has_notes { beside.padded_to(values_width) } else { beside });
@@ -58,7 +51,7 @@ pub fn lines<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Vec<Line> {
             line = line.followed_by(Line::indented(GAP)).followed_by(notes);
         }
         lines.push(line);
-        lines.extend(below.into_iter().map(|line| Line::indented(INDENT + GAP).followed_by(line)));
+        lines.extend(below.into_iter().map(|line| Line::indented(GAP).followed_by(line)));
     }
     lines
 }
@@ -69,8 +62,8 @@ fn document_in(value: Option<&Value>) -> Option<Value> {
 }
 
 /// JSON in a string gets a row for each value in it that differs. If none does, it is compared as text.
-fn lay_out_parts(row: Row<'_>) -> Vec<Laid> {
-    let (Some(before), Some(after)) = (document_in(row.before), document_in(row.after)) else {
+fn lay_out_parts(row: &Row) -> Vec<Laid> {
+    let (Some(before), Some(after)) = (document_in(row.before.as_ref()), document_in(row.after.as_ref())) else {
         return vec![lay_out(row)];
     };
     let before = Side::known(&before);
@@ -81,23 +74,28 @@ fn lay_out_parts(row: Row<'_>) -> Vec<Laid> {
     }
     let mut laid = Vec::new();
     for difference in differences {
-        laid.push(lay_out(Row {
-            path: format!("{} › {}", row.path, dotted_path(&difference.path)),
-            before: difference.before.shown().as_ref(),
-            after: difference.after.shown().as_ref(),
-            notes: row.notes.clone(),
+        laid.push(lay_out(&Row {
+            path: format!(
+                "{} › {}",
+                row.path,
+                label(&difference.path).unwrap_or_else(|| dotted_path(&difference.path))
+            ),
+            before: difference.before.shown(),
+            after: difference.after.shown(),
+            ..row.clone()
         }));
     }
     laid
 }
 
-fn lay_out(Row { path, before, after, notes }: Row<'_>) -> Laid {
-    let path = Line::default().with(Style::Plain, path);
+fn lay_out(row: &Row) -> Laid {
+    let (before, after, notes) = (row.before.as_ref(), row.after.as_ref(), row.notes());
+    let path = Line::of(Style::Plain, &row.path);
     let beside =
         values::inline(before, Style::Old).with(Style::Aside, " → ").followed_by(values::inline(after, Style::New));
     let has_line_break =
         before.iter().chain(&after).any(|side| values::text_of(side).is_some_and(|text| text.contains('\n')));
-    if !has_line_break && path.width().min(WIDEST_COLUMN) + beside.width() <= WIDEST_ROW - INDENT {
+    if !has_line_break && path.width().min(WIDEST_COLUMN) + beside.width() <= WIDEST_ROW {
         return Laid { path, beside, below: Vec::new(), notes };
     }
 

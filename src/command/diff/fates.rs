@@ -13,7 +13,7 @@ pub fn sign(action: Action) -> Line {
         Action::Replace | Action::MayReplace => (Style::Danger, "± "),
         Action::Update | Action::MayUpdate => (Style::Caution, "~ "),
     };
-    Line::indented(2).with(style, sign)
+    Line::of(style, sign)
 }
 
 /// The sign says all that there is to say of a certain addition or update.
@@ -61,4 +61,8 @@ fn consequence(entry: &Entry<'_>) -> (Style, &'static str) {
         Some(Fate::Deleted) if resource.action.is_certain() => (Style::Danger, ", and its data is deleted"),
         Some(Fate::Deleted) => (Style::Danger, ", and its data deleted"),
     }
+}
+
+pub fn marked(line: Line, is_accepted: bool) -> Line {
+    if is_accepted { line.with(Style::Good, " (accepted)") } else { line }
 }

@@ -39,6 +39,6 @@ fn broadens_access(section: &Section<'_>) -> bool {
 }
 
 fn has_change(section: &Section<'_>) -> bool {
-    let has_own_change = !section.diff.outputs.is_empty() || !section.diff.settings.is_empty();
+    let has_own_change = section.diff.left_app || !section.diff.outputs.is_empty() || !section.diff.settings.is_empty();
     (has_own_change && !section.is_accepted) || section.entries.iter().any(|entry| !entry.is_accepted)
 }

@@ -1,50 +1,89 @@
-//! `--diff`: what a deployment would do, as text for a person, and whether that fails the command.
+//! What a deployment would do, as a report for a person, and whether that fails the command.
+//!
+//! `outline` names and orders what a result has, and `gate` judges that. `report` turns the outline into findings, with
+//! `items`, `folding`, `repeats`, `moves` and `access`. `terminal` and `markdown` write the findings.
 
 mod accepted;
 mod access;
 mod actions;
 mod changes;
 mod fates;
+mod folding;
 mod gate;
+mod items;
+mod layout;
+mod markdown;
+mod moves;
 mod outline;
-mod text;
+mod prose;
+mod repeats;
+mod report;
+mod rows;
+mod terminal;
+mod verdict;
 
-use indexmap::IndexSet;
-
-pub use self::gate::FailOn;
-use self::{accepted::Accepted, outline::Outline};
-use super::{arguments::Flag, output::Printer, text::Style};
-use crate::driver::AppDiff;
+use self::{accepted::Accepted, outline::Outline, report::Report};
+pub use self::{gate::FailOn, layout::Layout};
+use super::{
+    arguments::{Flag, Format},
+    output::{Data, Printer, SavedFile},
+    text::{Stream, Style},
+};
+use crate::{Error, driver::AppDiff, report::Audience};
 
 /// `stacks` has the top-level stacks by id. The error says why `--accept` cannot be applied.
 pub fn print(stacks: &AppDiff, printer: &mut Printer<'_>) -> Result<(), String> {
     let flags = printer.flags;
+    let layout = Layout::of(flags)?;
     let accepted = Accepted::of(stacks, &flags.values(Flag::Accept).collect::<Vec<_>>())?;
-    let outline = Outline::of(stacks, &accepted, flags.is_app());
-    let mut warnings = IndexSet::new();
-    for section in &outline.sections {
-        let sentences = section.warnings().map(|warning| warning.sentence(flags.audience()));
-        warnings.extend(sentences.map(|sentence| outline.said_of(section, &sentence)));
-    }
-    warnings.extend(accepted.unused.iter().map(|value| format!("--accept {value:.255} fits no finding.")));
+    let outline = Outline::of(stacks, &accepted, &printer.circumstances.sources, flags.audience());
+    let mut report = Report::of(&outline, layout.verbose);
 
-    if flags.has(Flag::Format) {
-        for warning in outline.gaps().into_iter().map(|gap| gap.message).chain(warnings) {
-            printer.warn(&warning);
+    for (format, path) in flags.files_to_write().unwrap_or_default() {
+        let data = Data::Result { is_yaml: format == Format::Yaml, has_stats: flags.has(Flag::Stats) };
+        let (text, data) = match format {
+            Format::Text | Format::Markdown => (written(&report, format == Format::Markdown, &layout), None),
+            _ => (String::new(), Some(data)),
+        };
+        printer.output.files.push(SavedFile { path: path.to_owned(), text, data });
+    }
+    match flags.format().unwrap_or(Format::Text) {
+        Format::Text => {
+            // A pipe gets the cost only with `--stats`, so that the same deployment always prints the same text.
+            if printer.streams.stdout.is_terminal || flags.has(Flag::Stats) {
+                let cost = format!(" {}", printer.cost(outline.sections.len()));
+                report.verdict = report.verdict.with(Style::Aside, cost);
+            }
+            printer.print_lines(&terminal::lines(&report));
         }
-        printer.print_result(flags.has(Flag::Stats));
-    } else {
-        let mut lines = text::lines(&outline, &warnings);
-        // A pipe gets the cost only with `--stats`, so that the same deployment always prints the same text.
-        if (printer.streams.stdout.is_terminal || flags.has(Flag::Stats))
-            && let Some(sum) = lines.pop()
-        {
-            lines.push(sum.with(Style::Aside, format!(" {}", printer.cost(outline.sections.len()))));
+        Format::Markdown => printer.print_exactly(written(&report, true, &layout)),
+        _ => {
+            for warning in outline.gaps().into_iter().map(|gap| gap.message).chain(outline.warnings()) {
+                printer.warn(&warning);
+            }
+            printer.print_result(flags.has(Flag::Stats));
         }
-        printer.print_lines(&lines);
     }
     if let Some(failure) = gate::failure(&outline, &flags.fail_on().unwrap_or_default()) {
         printer.fail_check(Some(failure));
     }
     Ok(())
+}
+
+/// The report of diffs that are given as JSON: an object of id to diff. Outside an app, the one id is empty.
+pub fn format_diff(json: &str, is_markdown: bool, layout: &Layout) -> Result<String, Error> {
+    layout.check("`maxBytes`", "`sourceUrl`").map_err(Error::InvalidOptions)?;
+    // The parser's own message may quote a value, and the result may hold a revealed secret.
+    let stacks: AppDiff = serde_json::from_str(json).map_err(|_| {
+        Error::InvalidOptions("formatDiff takes what diffTemplate or diffApp gives, in this release".to_owned())
+    })?;
+    let outline = Outline::of(&stacks, &Accepted::default(), &[], Audience::Library);
+    Ok(written(&Report::of(&outline, layout.verbose), is_markdown, layout))
+}
+
+fn written(report: &Report, is_markdown: bool, layout: &Layout) -> String {
+    if is_markdown {
+        return markdown::page(report, layout);
+    }
+    terminal::lines(report).iter().map(|line| Stream::default().line(line)).collect()
 }

@@ -1,25 +1,32 @@
-//! What the text of a diff shows, under which names and in which order. The rest is the CDK's own bookkeeping.
+//! What the report of a diff shows, and under which names. The rest is the CDK's own bookkeeping.
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::accepted::Accepted;
 use crate::{
-    diff::{AccessChange, Action, Change, IncompleteCode, ResourceDiff, StackDiff},
+    command::text::abridged,
+    diff::{AccessChange, Action, Change, IncompleteCode, ResourceDiff, SourceLine, StackDiff},
     driver::AppDiff,
-    report::Warning,
+    report::{Audience, Warning},
     resource_types::CDK_METADATA,
     target::construct_name,
     template::{Text, Value},
 };
 
+/// A longer list of stacks is cut.
+pub const MOST_STACKS: usize = 3;
 const CDK_METADATA_PREFIXES: [&str; 2] = ["aws:cdk:", "aws:asset:"];
 
 pub struct Outline<'a> {
-    /// One for each stack, nested or not. Those with problems come first, and then those that destroy data.
+    /// One for each stack, each followed by those that are nested in it.
     pub sections: Vec<Section<'a>>,
     /// How many resources change in nothing but the CDK's own metadata.
     pub folded: usize,
+    /// The headings of the top-level stacks by their names, so that an importer goes by its construct.
+    headings: HashMap<&'a str, &'a str>,
+    unused_acceptances: Vec<String>,
+    audience: Audience,
     is_app: bool,
 }
 
@@ -35,18 +42,34 @@ pub struct Section<'a> {
     pub problems: Vec<Remark>,
     /// What was not compared in this very stack.
     pub gaps: Vec<Remark>,
+    /// By logical id, of the resources that the diff has.
+    pub sources: HashMap<&'a str, SourceLine>,
     /// Whether `--accept` names the whole stack.
     pub is_accepted: bool,
 }
 
 /// A problem, or something that was not compared.
+#[derive(Clone)]
 pub struct Remark {
     pub message: String,
     /// What to do, unless the message says that.
     pub remedy: Option<String>,
+    pub source: Option<SourceLine>,
     pub is_accepted: bool,
     /// Whether the same is true of every stack of the app.
     is_app_wide: bool,
+}
+
+impl Remark {
+    fn plain(message: String) -> Self {
+        Self { message, remedy: None, source: None, is_accepted: false, is_app_wide: false }
+    }
+}
+
+/// What the command knows beside the result.
+struct Given<'a> {
+    accepted: &'a Accepted,
+    sources: HashMap<Vec<Text>, &'a SourceLine>,
 }
 
 /// A resource that is shown.
@@ -55,6 +78,7 @@ pub struct Entry<'a> {
     pub name: String,
     pub logical_id: &'a str,
     pub resource: &'a ResourceDiff,
+    pub source: Option<SourceLine>,
     pub changes: Vec<&'a Change>,
     /// Whether it is a nested stack that has a section of its own.
     pub is_compared_stack: bool,
@@ -63,12 +87,8 @@ pub struct Entry<'a> {
 }
 
 impl Section<'_> {
-    pub fn has_changes(&self) -> bool {
-        !self.entries.is_empty() || !self.diff.outputs.is_empty() || !self.diff.settings.is_empty()
-    }
-
-    /// The heading already tells of a stack that is not deployed.
-    pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
+    /// The changes already tell of a stack that is not deployed.
+    fn warnings(&self) -> impl Iterator<Item = &Warning> {
         let is_told = |warning: &Warning| {
             *warning == Warning::NotDeployed || (warning.is_also_a_gap() && !self.diff.incomplete.is_empty())
         };
@@ -81,54 +101,98 @@ impl Section<'_> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(stacks: &'a AppDiff, accepted: &Accepted, is_app: bool) -> Self {
-        let mut outline = Self { sections: Vec::new(), folded: 0, is_app };
+    /// `sources` has those that the result itself lacks, each with the ids that lead to its resource.
+    pub fn of(
+        stacks: &'a AppDiff,
+        accepted: &Accepted,
+        sources: &[(Vec<String>, SourceLine)],
+        audience: Audience,
+    ) -> Self {
+        let mut outline = Self {
+            sections: Vec::new(),
+            folded: 0,
+            headings: stacks.iter().filter_map(|(id, diff)| Some((diff.stack_name.as_deref()?, id.as_str()))).collect(),
+            unused_acceptances: accepted.unused.clone(),
+            audience,
+            is_app: !stacks.contains_key(""),
+        };
+        let sources = sources.iter().map(|(ids, source)| (ids.iter().map(Text::from).collect(), source)).collect();
+        let given = Given { accepted, sources };
         for (id, diff) in stacks {
             let label = if id.is_empty() { diff.stack_name.as_deref().unwrap_or_default() } else { id.as_str() };
             let heading = if label.is_empty() { "The template" } else { label };
-            outline.add(heading.to_owned(), label.to_owned(), std::slice::from_ref(id), diff, accepted);
+            outline.add(heading.to_owned(), label.to_owned(), std::slice::from_ref(id), diff, &given);
         }
-        outline.sections.sort_by_key(|section| {
-            (section.problems.is_empty(), !section.entries.iter().any(|entry| entry.resource.puts_data_at_risk()))
-        });
         outline
     }
 
-    /// A sentence that starts with its stack, if the call has several.
-    pub fn said_of(&self, section: &Section<'_>, sentence: &str) -> String {
-        let is_named = self.is_app || self.sections.len() > 1;
-        if is_named { format!("{}: {sentence}", section.heading) } else { sentence.to_owned() }
+    /// Whether a name needs its stack before it.
+    pub fn has_several_stacks(&self) -> bool {
+        self.is_app || self.sections.len() > 1
     }
 
-    /// What was not compared, in all stacks. What is true of the whole app is told once.
+    /// What a person calls the deployed stack with this name.
+    pub fn heading_of(&self, stack_name: &'a str) -> &'a str {
+        self.headings.get(stack_name).copied().filter(|id| !id.is_empty()).unwrap_or(stack_name)
+    }
+
+    /// What was not compared, in all stacks.
     pub fn gaps(&self) -> Vec<Remark> {
-        let mut acceptance: IndexMap<String, bool> = IndexMap::new();
+        self.told_once(|section| section.gaps.clone())
+    }
+
+    pub fn problems(&self) -> Vec<Remark> {
+        self.told_once(|section| section.problems.clone())
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let remark = |warning: &Warning| Remark::plain(warning.sentence(self.audience));
+        let of_stacks = self.told_once(|section| section.warnings().map(remark).collect());
+        let unused = self.unused_acceptances.iter().map(|value| format!("--accept {value:.255} fits no finding."));
+        of_stacks.into_iter().map(|remark| remark.message).chain(unused).collect()
+    }
+
+    /// A remark that several stacks have is given once. Its message starts with its stacks, if the call has several.
+    fn told_once(&self, remarks_of: impl Fn(&Section<'_>) -> Vec<Remark>) -> Vec<Remark> {
+        let mut stacks_by_text: IndexMap<_, (Remark, Vec<&str>)> = IndexMap::new();
         for section in &self.sections {
-            for gap in &section.gaps {
-                let message = if gap.is_app_wide { gap.message.clone() } else { self.said_of(section, &gap.message) };
-                *acceptance.entry(message).or_insert(true) &= gap.is_accepted;
+            for remark in remarks_of(section) {
+                let is_accepted = remark.is_accepted;
+                let key = (remark.message.clone(), remark.remedy.clone(), is_accepted && !remark.is_app_wide);
+                let (first, stacks) = stacks_by_text.entry(key).or_insert((remark, Vec::new()));
+                first.is_accepted &= is_accepted;
+                stacks.push(&section.heading);
             }
         }
-        let remark = |(message, is_accepted)| Remark { message, remedy: None, is_accepted, is_app_wide: false };
-        acceptance.into_iter().map(remark).collect()
+        let with_stacks = |(mut remark, stacks): (Remark, Vec<&str>)| {
+            if self.has_several_stacks() && !remark.is_app_wide {
+                remark.message = format!("{}: {}", abridged(stacks, MOST_STACKS), remark.message);
+            }
+            remark
+        };
+        stacks_by_text.into_values().map(with_stacks).collect()
     }
 
-    fn add(&mut self, heading: String, label: String, ids: &[Text], diff: &'a StackDiff, accepted: &Accepted) {
+    fn add(&mut self, heading: String, label: String, ids: &[Text], diff: &'a StackDiff, given: &Given<'_>) {
+        let accepted = given.accepted;
+        let source_of = |(logical_id, resource): (&'a Text, &ResourceDiff)| {
+            let told = || given.sources.get(&[ids, std::slice::from_ref(logical_id)].concat()).copied();
+            Some((logical_id.as_str(), resource.source.as_ref().or_else(told)?.clone()))
+        };
+        let sources: HashMap<&str, SourceLine> = diff.resources.iter().filter_map(source_of).collect();
         let problems = diff.problems.iter().map(|problem| Remark {
-            message: problem.message.clone(),
             remedy: Some(problem.command_remedy().to_owned()),
+            source: problem.resource.as_deref().and_then(|logical_id| sources.get(logical_id)).cloned(),
             is_accepted: accepted.has_code(problem.code) || accepted.has_place(ids, problem.resource.as_ref()),
-            is_app_wide: false,
+            ..Remark::plain(problem.message.clone())
         });
-        let gaps = diff.incomplete.iter().filter_map(|gap| {
-            Some(Remark {
-                message: gap.for_command.clone()?,
-                remedy: None,
-                is_accepted: accepted.has_code(gap.code) || accepted.has_place(ids, gap.resource.as_ref()),
-                is_app_wide: gap.code == IncompleteCode::MissingContext,
-            })
+        let gaps = diff.incomplete.iter().filter(|gap| !gap.is_pointer()).map(|gap| Remark {
+            is_accepted: accepted.has_code(gap.code) || accepted.has_place(ids, gap.resource.as_ref()),
+            is_app_wide: gap.code == IncompleteCode::MissingContext,
+            ..Remark::plain(gap.for_command.as_ref().unwrap_or(&gap.message).clone())
         });
-        let entries = self.entries(&heading, diff, |logical_id| accepted.has_place(ids, Some(logical_id)));
+        let mut entries = self.entries(&heading, diff, |logical_id| accepted.has_place(ids, Some(logical_id)));
+        entries.iter_mut().for_each(|entry| entry.source = sources.get(entry.logical_id).cloned());
         let is_accepted = |entry: &AccessChange| entry.resources.iter().all(|id| accepted.has_place(ids, Some(id)));
         self.sections.push(Section {
             heading: heading.clone(),
@@ -138,6 +202,7 @@ impl<'a> Outline<'a> {
             access: diff.access.iter().map(|entry| (entry, is_accepted(entry))).collect(),
             problems: problems.collect(),
             gaps: gaps.collect(),
+            sources,
             is_accepted: accepted.has_place(ids, None),
         });
 
@@ -145,7 +210,7 @@ impl<'a> Outline<'a> {
             let construct = diff.resources.get(logical_id).and_then(|resource| resource.construct_path.as_deref());
             let nested_heading = construct.map_or_else(|| format!("{heading}/{logical_id}"), construct_name);
             let nested_ids = [ids, std::slice::from_ref(logical_id)].concat();
-            self.add(nested_heading, format!("{label}/{logical_id}"), &nested_ids, nested, accepted);
+            self.add(nested_heading, format!("{label}/{logical_id}"), &nested_ids, nested, given);
         }
     }
 
@@ -173,6 +238,7 @@ impl<'a> Outline<'a> {
                 name: name_within(heading, logical_id, resource),
                 logical_id,
                 resource,
+                source: None,
                 changes,
                 is_compared_stack: nested.is_some(),
                 puts_data_at_risk: resource.puts_data_at_risk() && !is_told_inside,

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use crate::{
     command::{
+        generated_names::{exported_value, is_generated},
         selection::dotted,
         selector::split_keys,
         targets::{AllStacks, candidate},
@@ -43,6 +44,9 @@ impl<'a> Naming<'a> {
     pub fn origin(&self, origin: &Origin, home: &Evaluation) -> String {
         let noun = origin.kind.noun();
         let label = origin.stack.as_ref().unwrap_or(&home.label);
+        if let Some(value) = self.carried_by(&origin.name, &origin.from, home) {
+            return format!("{noun} for {value}");
+        }
         match (origin.kind, origin.name.split_once('.'), &origin.stack) {
             (OriginKind::Resource, ..) => format!("{noun} {}", self.resource(label, &origin.name)),
             (OriginKind::Attribute, Some((logical_id, attribute)), _) => {
@@ -51,6 +55,18 @@ impl<'a> Naming<'a> {
             (_, _, Some(stack)) => format!("{noun} {} of {stack}", origin.name),
             (_, _, None) => format!("{noun} {}", origin.name),
         }
+    }
+
+    /// Such as `Data/Orders.Arn`, if the CDK made `name` up to carry that value. `from` is what is behind the name.
+    fn carried_by(&self, name: &str, from: &[Origin], home: &Evaluation) -> Option<String> {
+        if !is_generated(name) {
+            return None;
+        }
+        let mut chain = std::iter::successors(from.first(), |origin| origin.from.first());
+        let is_value = |origin: &&Origin| matches!(origin.kind, OriginKind::Resource | OriginKind::Attribute);
+        let Some(value) = chain.find(is_value) else { return exported_value(name) };
+        let named = self.origin(value, home);
+        Some(named.split_once(' ')?.1.to_owned())
     }
 
     pub fn place<'s>(&self, path: &str, stack: &'s Evaluation) -> Place<'s> {
@@ -67,6 +83,10 @@ impl<'a> Naming<'a> {
         if section == "Resources" {
             let owner = self.resource(&stack.label, key);
             return Place { owner, construct_path: stack.construct_paths.get(key), inner_path };
+        }
+        let origins = stack.origins.as_ref().and_then(|all| all.get(&format!("Outputs.{key}.Value")));
+        if let Some(value) = self.carried_by(key, origins.map_or(&[], |found| &found.origins), stack) {
+            return Place { owner: format!("Export of {value}"), construct_path: None, inner_path };
         }
         let owner =
             if self.by_label.len() > 1 { format!("Output {key} of {}", stack.label) } else { format!("Output {key}") };

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Listing, naming::Naming};
 use crate::{
     command::{
+        generated_names::is_generated,
         selector::split_keys,
         targets::{AllStacks, all_stacks, declared_resources},
         text::{Line, Style, counted},
@@ -162,6 +163,7 @@ fn uses_in<'a>(stack: &'a Evaluation, used: &Used, naming: &Naming<'_>) -> Vec<U
         }
         if let [section, name, ..] = split_keys(path).as_slice()
             && let Some(export) = stack.template.at(&[section, name]).and_then(export_name)
+            && !is_generated(export)
         {
             notes.push(format!("exported as {export}"));
         }

@@ -1,6 +1,6 @@
 //! A line of spans. A span says what its text means, and `Stream` picks the colour.
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Style {
     Plain,
     /// A name or a heading.
@@ -18,7 +18,7 @@ pub enum Style {
     Good,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Line(Vec<(Style, String)>);
 
 impl Line {

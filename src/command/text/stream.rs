@@ -18,13 +18,19 @@ impl Stream {
             Some(code) => format!("\x1b[{code}m{}\x1b[0m", escaped(text, &[])),
             None => escaped(text, &[]),
         };
-        format!("{}\n", line.spans().iter().map(painted).collect::<String>().trim_end())
+        format!("{}\n", without_log_commands(line.spans().iter().map(painted).collect::<String>().trim_end()))
     }
 
     /// A pipe or a file gets the exact text.
     pub fn data(self, text: String) -> String {
         if self.is_terminal { escaped(&text, &['\n', '\t']) } else { text }
     }
+}
+
+/// GitHub Actions obeys a logged line that starts with `::`, and it and Azure Pipelines obey `##[` and `##vso[`.
+fn without_log_commands(line: &str) -> String {
+    let line = line.replace("##[", r"##\u005b").replace("##vso[", r"##vso\u005b");
+    if line.trim_start().starts_with("::") { line.replacen(':', r"\u003a", 1) } else { line }
 }
 
 fn ansi_code(style: Style) -> Option<u8> {
@@ -45,7 +51,7 @@ fn is_control(letter: char) -> bool {
 }
 
 /// Shows each control character that is not `kept` as an escape, such as `\u009b`.
-fn escaped(text: &str, kept: &[char]) -> String {
+pub fn escaped(text: &str, kept: &[char]) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
         if is_control(letter) && !kept.contains(&letter) {

@@ -36,7 +36,7 @@ pub(super) fn look_for_resource(
         Kind::Identity(row) => row.is_read && !has_new_parent(subject, parts),
         _ => true,
     };
-    if !is_created || !is_worth_reading || !held.is_known() || !view.stack().is_online {
+    if !is_created || !is_worth_reading || !held.is_known() || !has_account(view) {
         return Ok(InAccount::NotFound);
     }
     let Some(identifier) = identifier(view, subject, parts, held)? else { return Ok(InAccount::NotFound) };
@@ -56,6 +56,10 @@ pub(super) fn look_for_export(view: &mut View<'_>, name: &Text) -> Step<InAccoun
         Ok(None) => InAccount::NotFound,
         Err(why) => unanswered("ListExports", why),
     })
+}
+
+fn has_account(view: &View<'_>) -> bool {
+    view.stack().is_online && !view.settings().has_base
 }
 
 fn unanswered(api: &'static str, why: NoAnswer) -> InAccount {

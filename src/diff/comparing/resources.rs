@@ -11,11 +11,12 @@ use crate::{
         gap::{Cause, Gap, Subject},
         problems::Tool,
     },
+    facts::{Facts, Query},
     lang::Language,
     report::{Reason, Resolved, Unanswered, Warning, catch_failure},
     resource_types::{Replaces, UpdateRules, is_module},
     stack::{
-        View, explain,
+        self, View, explain,
         predict::{self, Definitions, Presence, PropertyChange, ResourceChange},
     },
     step::{Step, together},
@@ -216,7 +217,13 @@ fn construct_path(
     if given_path.is_some() || change.deployed_type.is_none() {
         return Ok(given_path);
     }
-    let path = predict::deployed_definition(view, &["Resources", logical_id, "Metadata", "aws:cdk:path"])?;
+    let path = match stack::asked_name(view)? {
+        // A base has an assembly, which knows the path even if the template does not.
+        Some(stack) if view.settings().has_base => {
+            view.part(Query::Resources(stack), &[logical_id, "ConstructPath"])?.ok().flatten()
+        }
+        _ => predict::deployed_definition(view, &["Resources", logical_id, "Metadata", "aws:cdk:path"])?,
+    };
     Ok(path.as_ref().and_then(Value::as_text).cloned())
 }
 

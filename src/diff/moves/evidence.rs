@@ -121,7 +121,8 @@ fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
 }
 
-fn without_common_tail<'a>(mut old: &'a str, mut new: &'a str) -> (&'a str, &'a str) {
+/// The two paths up to the last id in which they differ.
+pub fn without_common_tail<'a>(mut old: &'a str, mut new: &'a str) -> (&'a str, &'a str) {
     while let (Some((old_head, old_id)), Some((new_head, new_id))) = (old.rsplit_once('/'), new.rsplit_once('/'))
         && old_id == new_id
     {

@@ -3,6 +3,7 @@
 
 mod evidence;
 
+pub use evidence::without_common_tail;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
