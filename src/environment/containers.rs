@@ -16,7 +16,7 @@ use crate::{
 pub fn choose(reader: &mut Reader<'_, '_>, properties: &[Part], workload: &Workload) -> Step<Result<Vec<Part>, Error>> {
     let containers = reader.items(properties, "ContainerDefinitions")?;
     let task = &workload.name;
-    if containers.is_empty() && reader.gaps().is_empty() {
+    if containers.is_empty() && reader.gaps.is_empty() {
         return Ok(Err(Error::InvalidOptions(format!("{task} has no container"))));
     }
     if containers.is_empty() || (containers.len() == 1 && workload.container.is_none()) {

@@ -78,8 +78,8 @@ fn listed(reader: &mut Reader<'_, '_>, holder: &[Part], key: &str, form: Form) -
     for (part, name) in items.into_iter().zip(names) {
         match name {
             Leaf::Text(name, name_marks) => declarations.push(Declaration { name, name_marks, form, part }),
-            Leaf::Unknown(reports, _) => reader.add_gaps(reports),
-            Leaf::Absent => reader.add_gaps(vec![part.report("Value", Reason::invalid(key, "an item has no Name"))]),
+            Leaf::Unknown(reports, _) => reader.gaps.extend(reports),
+            Leaf::Absent => reader.gaps.push(part.report("Value", Reason::invalid(key, "an item has no Name"))),
         }
     }
     Ok(declarations)

@@ -62,7 +62,7 @@ pub fn variables(
     let outcomes = together(declarations.iter().map(|declared| values::outcome(&mut reader, workload, declared)))?;
 
     let mut variables = Variables::default();
-    for report in reader.into_gaps() {
+    for report in reader.gaps {
         variables.unresolved.push(UnresolvedVariable { name: None, report });
     }
     for (declared, outcome) in declarations.iter().zip(outcomes) {

@@ -91,24 +91,12 @@ pub struct Reader<'a, 'engine> {
     pub view: &'a mut View<'engine>,
     failed_loops: &'a FailedLoops,
     /// The expressions that may hide variables, whose names are then not known.
-    gaps: Vec<Report>,
+    pub gaps: Vec<Report>,
 }
 
 impl<'a, 'engine> Reader<'a, 'engine> {
     pub fn new(view: &'a mut View<'engine>, failed_loops: &'a FailedLoops) -> Self {
         Self { view, failed_loops, gaps: Vec::new() }
-    }
-
-    pub fn gaps(&self) -> &[Report] {
-        &self.gaps
-    }
-
-    pub fn into_gaps(self) -> Vec<Report> {
-        self.gaps
-    }
-
-    pub fn add_gaps(&mut self, reports: Vec<Report>) {
-        self.gaps.extend(reports);
     }
 
     /// The map under `key` in each of these maps.

@@ -58,13 +58,6 @@ const OF_FUNCTION: &[(&str, Recipe)] = &[
     ("_HANDLER", Property { at: &["Handler"], otherwise: None }),
 ];
 
-/// What the template says of a property.
-enum Setting {
-    Text(Text),
-    NotSet,
-    Unknown,
-}
-
 /// A variable whose value is not known is left out, since most programs do not need it.
 pub fn variables(
     view: &mut View<'_>,
@@ -92,12 +85,12 @@ impl Finder<'_, '_> {
             OwnName(prefix) => self.reference(&self.workload.logical_id)?.map(|name| format_smolstr!("{prefix}{name}")),
             Fixed(text) => Some(text.into()),
             Property { at, otherwise } => match (self.setting(at)?, otherwise) {
-                (Setting::Text(text), _) => Some(text),
-                (Setting::NotSet, Some(otherwise)) => self.value(otherwise)?,
+                (Some(Leaf::Text(text, _)), _) => Some(text),
+                (Some(Leaf::Absent), Some(otherwise)) => self.value(otherwise)?,
                 _ => None,
             },
             Unless { usual, set } => match self.setting(set)? {
-                Setting::NotSet => self.value(usual)?,
+                Some(Leaf::Absent) => self.value(usual)?,
                 _ => None,
             },
         })
@@ -108,24 +101,20 @@ impl Finder<'_, '_> {
         Ok(found.ok().and_then(|found| found.value.as_text().cloned()))
     }
 
-    fn setting(&mut self, keys: &[&str]) -> Step<Setting> {
-        let Some((last_key, outer_keys)) = keys.split_last() else { return Ok(Setting::Unknown) };
+    /// What the template says of a property, or `None` if the map that holds the property is not known.
+    fn setting(&mut self, keys: &[&str]) -> Step<Option<Leaf>> {
+        let Some((last_key, outer_keys)) = keys.split_last() else { return Ok(None) };
         // The reader is a new one, since what hides a property hides no declared variable.
         let mut reader = Reader::new(self.view, self.failed_loops);
         let mut maps = vec![Part::of_resource(&self.workload.logical_id, &self.workload.definition)];
         for key in ["Properties"].iter().chain(outer_keys) {
             maps = reader.member(&maps, key)?;
         }
-        let leaf = match maps.as_slice() {
-            _ if !reader.gaps().is_empty() => return Ok(Setting::Unknown),
-            [] => Leaf::Absent,
-            [map] if map.doubt.is_none() => field(&mut reader, map, last_key)?,
-            _ => return Ok(Setting::Unknown),
-        };
-        Ok(match leaf {
-            Leaf::Text(text, _) => Setting::Text(text),
-            Leaf::Absent => Setting::NotSet,
-            Leaf::Unknown(..) => Setting::Unknown,
+        Ok(match maps.as_slice() {
+            _ if !reader.gaps.is_empty() => None,
+            [] => Some(Leaf::Absent),
+            [map] if map.doubt.is_none() => Some(field(&mut reader, map, last_key)?),
+            _ => None,
         })
     }
 }
