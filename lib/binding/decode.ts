@@ -40,7 +40,7 @@ function buildError({ code, message, line, column, functionName, cause }: Thrown
 
 /** The value in the addon's answer. With `rethrows`, what an `sdk` threw is thrown as it is, not wrapped. */
 export function decode<T>(text: string, rethrows = false): T {
-  const { value, error } = JSON.parse(text) as { value: T; error?: Thrown };
+  const { Ok: value, Err: error } = JSON.parse(text) as { Ok: T; Err?: Thrown };
   if (!error) return value;
   if (rethrows && error.code !== 'UNRESOLVED' && error.cause) {
     const original = recall(error.cause.thrown);

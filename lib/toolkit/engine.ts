@@ -60,16 +60,14 @@ function hostFor(props: EvaluateCloudFormationTemplateProps): Host {
 export class Engine {
   readonly template: ToolkitTemplate;
   private readonly host: Host;
-  private evaluator?: Evaluator;
   private hasTemplate = false;
 
   constructor(
     readonly props: EvaluateCloudFormationTemplateProps,
-    nested?: Evaluator,
+    private evaluator?: Evaluator,
   ) {
     this.template = props.template ?? props.stackArtifact.template ?? {};
     this.host = hostFor(props);
-    this.evaluator = nested;
   }
 
   private native(): Evaluator {
@@ -82,11 +80,10 @@ export class Engine {
       parameters: parameters ?? {},
       unavailableParameters: unavailableMap(unavailableParameters),
       chosenParameters: chosenParameters(this.props),
-      hasLookups: lookups !== undefined,
-      resolveDynamicReferences: resolvesReferences(this.props),
+      resolvesReferences: resolvesReferences(this.props),
     };
     const evaluator = new native.Evaluator();
-    decode(evaluator.setUp(encode(props, invalidOptions), nativeLookups(lookups)));
+    decode(evaluator.setUp(encode(props, invalidOptions), lookups !== undefined, nativeLookups(lookups)));
     this.evaluator = evaluator;
     return evaluator;
   }

@@ -1,6 +1,6 @@
 //! One run of the command, from its words to its output. `lib/types/wire.ts` has the types of the JSON.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use napi_derive::napi;
 
@@ -8,6 +8,7 @@ use super::reply::{decode, encode};
 use crate::{
     Error,
     command::{self, Mode, Outcome, Output, Plan},
+    source::lock,
     wire::Thrown,
 };
 
@@ -56,7 +57,7 @@ impl Command {
         &self,
         make: impl FnOnce(&command::Command, Option<&Result<Outcome, Error>>) -> Result<Output, Error>,
     ) -> String {
-        let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = lock(&self.kept);
         match &self.started {
             Ok((command, _)) => encode(make(command, kept.as_ref()).map_err(Thrown::from)),
             Err(output) => encode(Ok(output)),

@@ -1,6 +1,6 @@
 //! The Node.js addon: JSON text in, JSON text out. It holds no rule of CloudFormation.
 //!
-//! Every result is `{"value": ...}` or `{"error": ...}`, and the TypeScript layer builds the error classes.
+//! Every result is `{"Ok": ...}` or `{"Err": ...}`, and the TypeScript layer builds the error classes.
 
 mod command;
 mod connections;

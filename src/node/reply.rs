@@ -14,14 +14,7 @@ use crate::{
     wire::{Cause, Thrown},
 };
 
-const UNWRITABLE: &str = r#"{"error":{"code":"INTERNAL_ERROR","message":"The result cannot be written as JSON"}}"#;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-enum Envelope<T> {
-    Value(T),
-    Error(Thrown),
-}
+const UNWRITABLE: &str = r#"{"Err":{"code":"INTERNAL_ERROR","message":"The result cannot be written as JSON"}}"#;
 
 fn cause_of(failure: Option<&Arc<Failure>>) -> Option<Box<Cause>> {
     let failure = failure?;
@@ -68,11 +61,7 @@ impl From<Refusal> for Thrown {
 }
 
 pub fn encode<T: Serialize>(result: Result<T, Thrown>) -> String {
-    let envelope = match result {
-        Ok(value) => Envelope::Value(value),
-        Err(thrown) => Envelope::Error(thrown),
-    };
-    serde_json::to_string(&envelope).unwrap_or_else(|_| UNWRITABLE.to_owned())
+    serde_json::to_string(&result).unwrap_or_else(|_| UNWRITABLE.to_owned())
 }
 
 /// Encodes what `work` gives, or its panic.

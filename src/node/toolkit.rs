@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use napi::{Env, bindgen_prelude::PromiseRaw};
@@ -16,8 +16,8 @@ use super::{
     runtime::off_the_workers,
 };
 use crate::{
-    Error, Evaluation, Place, Text, Value,
-    source::Meter,
+    Error, Evaluation, Text, Value,
+    source::{Meter, lock},
     stack::GivenTemplate,
     template::read_serialized,
     toolkit::{self, Props, ToolkitStack},
@@ -26,18 +26,6 @@ use crate::{
 
 /// A payload larger than this moves to the blocking pool, so that it does not hold up network traffic.
 const LARGE_PAYLOAD: usize = 1 << 20;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct WireProps {
-    stack_name: Text,
-    place: Place,
-    parameters: Value,
-    unavailable_parameters: Value,
-    chosen_parameters: Vec<Text>,
-    has_lookups: bool,
-    resolve_dynamic_references: bool,
-}
 
 /// A question for an evaluator. Its large argument comes beside it, as the payload.
 #[derive(Deserialize)]
@@ -88,38 +76,26 @@ impl Evaluator {
         Self::default()
     }
 
-    fn stack(&self) -> MutexGuard<'_, Option<ToolkitStack>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     #[napi(catch_unwind)]
-    pub fn set_up(&self, props: String, lookups: Option<&Lookups>) -> String {
-        let props: WireProps = match decode(&props) {
-            Ok(props) => props,
+    pub fn set_up(&self, props: String, has_lookups: bool, lookups: Option<&Lookups>) -> String {
+        let props = match decode(&props) {
+            Ok(props) => Props { sharing: Lookups::sharing(lookups, has_lookups), ..props },
             Err(error) => return encode::<()>(Err(error.into())),
         };
-        *self.stack() = Some(ToolkitStack::new(Props {
-            stack_name: props.stack_name,
-            place: props.place,
-            parameters: props.parameters,
-            unavailable_parameters: props.unavailable_parameters,
-            chosen_parameters: props.chosen_parameters,
-            sharing: Lookups::sharing(lookups, props.has_lookups),
-            resolves_references: props.resolve_dynamic_references,
-        }));
+        *lock(&self.0) = Some(ToolkitStack::new(props));
         encode(Ok(()))
     }
 
     #[napi(catch_unwind)]
     pub fn set_template(&self, template: String) {
-        if let Some(stack) = self.stack().as_mut() {
+        if let Some(stack) = lock(&self.0).as_mut() {
             stack.set_template(GivenTemplate::from_serialized(template));
         }
     }
 
     #[napi(catch_unwind)]
     pub fn note_resource(&self, logical_id: String) {
-        if let Some(stack) = self.stack().as_ref() {
+        if let Some(stack) = lock(&self.0).as_ref() {
             stack.note_resource(logical_id.into());
         }
     }
@@ -129,7 +105,7 @@ impl Evaluator {
     #[napi(catch_unwind)]
     pub fn evaluate_now(&self, expression: String) -> Option<String> {
         let result = match read_serialized(&expression) {
-            Ok(expression) => self.stack().as_ref()?.evaluate_now(&expression)?.map_err(Thrown::from),
+            Ok(expression) => lock(&self.0).as_ref()?.evaluate_now(&expression)?.map_err(Thrown::from),
             Err(error) => Err(error.into()),
         };
         Some(match result {
@@ -148,7 +124,7 @@ impl Evaluator {
         #[napi(ts_arg_type = "(message: string) => Promise<string[]>")] callback: Callback,
         child: Option<&Evaluator>,
     ) -> napi::Result<PromiseRaw<'env, String>> {
-        let stack = self.stack().clone();
+        let stack = lock(&self.0).clone();
         let child = child.cloned();
         let bytes = payload.len();
         let work = encode_caught(async move {
@@ -190,7 +166,7 @@ async fn perform(
         Operation::Resources => stack.resources(api).await?,
         Operation::Nest { stack_name } => {
             let nested = stack.nested(api, stack_name, &payload).await?;
-            *child.ok_or_else(not_set_up)?.stack() = Some(nested);
+            *lock(&child.ok_or_else(not_set_up)?.0) = Some(nested);
             Value::Null
         }
         Operation::Walk { unavailable_parameters, concurrency } => {

@@ -2,13 +2,13 @@
 
 use std::{
     hash::Hash,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use foldhash::HashMap;
 use tokio::sync::{OnceCell, Semaphore};
 
-use super::{Request, Route, page::Page, ssm::Batches};
+use super::{Request, Route, lock, page::Page, ssm::Batches};
 use crate::{error::Failure, template::Text};
 
 pub(super) type Fetched = Result<Page, Arc<Failure>>;
@@ -31,16 +31,12 @@ impl<Key: Clone + Eq + Hash> Cache<Key> {
         Self { slots: Mutex::default(), on_failure }
     }
 
-    fn slots(&self) -> MutexGuard<'_, HashMap<Key, Arc<OnceCell<Fetched>>>> {
-        self.slots.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// The first caller fetches, and the others share its outcome. If that caller is cancelled, the next fetches.
     pub(super) async fn get(&self, key: Key, fetch: impl Future<Output = Fetched>) -> Fetched {
-        let slot = Arc::clone(self.slots().entry(key.clone()).or_default());
+        let slot = Arc::clone(lock(&self.slots).entry(key.clone()).or_default());
         let fetched = slot.get_or_init(|| fetch).await.clone();
         if fetched.is_err() && self.on_failure == OnFailure::Forget {
-            let mut slots = self.slots();
+            let mut slots = lock(&self.slots);
             // A later caller may already have replaced the failed slot, and its new slot must stay.
             if slots.get(&key).is_some_and(|current| Arc::ptr_eq(current, &slot)) {
                 slots.remove(&key);
@@ -50,7 +46,7 @@ impl<Key: Clone + Eq + Hash> Cache<Key> {
     }
 
     pub(super) fn forget(&self, is_stale: impl Fn(&Key) -> bool) {
-        self.slots().retain(|key, _| !is_stale(key));
+        lock(&self.slots).retain(|key, _| !is_stale(key));
     }
 }
 

@@ -1,13 +1,10 @@
 //! Counts calls, and tells an observer of each.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::BTreeMap, sync::Mutex};
 
 use serde::Serialize;
 
-use super::BoxFuture;
+use super::{BoxFuture, lock};
 use crate::{place, template::Text};
 
 /// A call has started or finished. This names no resource, since an identifier may be a secret.
@@ -40,22 +37,6 @@ struct Counts {
     finished: usize,
 }
 
-impl Counts {
-    fn start(&mut self, api: &'static str) -> Progress {
-        *self.started_by_api.entry(api).or_default() += 1;
-        self.progress(api)
-    }
-
-    fn finish(&mut self, api: &'static str) -> Progress {
-        self.finished += 1;
-        self.progress(api)
-    }
-
-    fn progress(&self, api: &'static str) -> Progress {
-        Progress { api, stack_name: None, started: self.started_by_api.values().sum(), finished: self.finished }
-    }
-}
-
 impl Meter {
     /// A meter that has counted nothing yet.
     pub fn new(observer: Option<Observer>) -> Self {
@@ -64,26 +45,26 @@ impl Meter {
 
     /// The calls so far, by API. Each page counts; retries do not.
     pub fn calls(&self) -> BTreeMap<&'static str, usize> {
-        self.counts().started_by_api.clone()
+        lock(&self.counts).started_by_api.clone()
     }
 
     pub(super) async fn measure<T>(&self, api: &'static str, stack: Option<&Text>, call: impl Future<Output = T>) -> T {
-        let started = self.counts().start(api);
-        self.tell(started, stack).await;
+        self.count(api, stack, |counts| *counts.started_by_api.entry(api).or_default() += 1).await;
         let result = call.await;
-        let finished = self.counts().finish(api);
-        self.tell(finished, stack).await;
+        self.count(api, stack, |counts| counts.finished += 1).await;
         result
     }
 
-    fn counts(&self) -> MutexGuard<'_, Counts> {
-        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    async fn tell(&self, progress: Progress, stack: Option<&Text>) {
+    /// Changes the counts, and tells the observer.
+    async fn count(&self, api: &'static str, stack: Option<&Text>, change: impl FnOnce(&mut Counts)) {
+        let (started, finished) = {
+            let mut counts = lock(&self.counts);
+            change(&mut counts);
+            (counts.started_by_api.values().sum(), counts.finished)
+        };
         if let Some(observer) = &self.observer {
             let stack_name = stack.map(|stack| place::stack_name(stack).into());
-            observer(Progress { stack_name, ..progress }).await;
+            observer(Progress { api, stack_name, started, finished }).await;
         }
     }
 }

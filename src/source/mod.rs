@@ -15,7 +15,7 @@ pub(crate) mod snapshot;
 mod ssm;
 mod stored;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use api::*;
 pub use cache::{SharedLookups, Sharing, Store};
@@ -79,4 +79,9 @@ impl Environment {
         let region = self.region.as_deref().unwrap_or("unknown-region");
         format!("aws://{account}/{region}")
     }
+}
+
+/// Ignores poisoning: a panic fails its own call, and must not fail the calls that share its state.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

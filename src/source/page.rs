@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, de::IgnoredAny};
 use smol_str::ToSmolStr;
 
-use super::{Export, Parameter, Reply, Request, ResourceDescription, ResourceSummary, Stack, Subnet, Zone, ssm};
+use super::{Export, Parameter, Reply, Request, ResourceDescription, ResourceSummary, Stack, Zone, ssm};
 use crate::{
     error::Failure,
     facts::{Fact, NoAnswer, STACK_NOT_FOUND},
@@ -86,7 +86,7 @@ fn fact_of(request: &Request, reply: Reply) -> Result<Fact, Failure> {
         Request::GetResource { .. } | Request::SharedResource { .. } => properties(reply.resource_description)?,
         Request::ListResources { .. } => identifiers_by_part(reply.resource_descriptions),
         Request::DescribeAvailabilityZones => availability_by_zone(reply.availability_zones),
-        Request::DescribeSubnets { .. } => table(reply.subnets, subnet),
+        Request::DescribeSubnets { .. } => table(reply.subnets, |subnet| (subnet.availability_zone, Value::Bool(true))),
         Request::GetCallerIdentity => identity(reply.place)?,
     };
     Ok(Fact::Answer(answer))
@@ -182,10 +182,6 @@ fn availability_by_zone(mut zones: Vec<Zone>) -> Value {
         let is_available = zone.state.is_none_or(|state| state == "available");
         (zone.zone_name, Value::Bool(is_available))
     })
-}
-
-fn subnet(subnet: Subnet) -> (Text, Value) {
-    (subnet.availability_zone, Value::Bool(true))
 }
 
 /// `{ Arn }`, of an ARN that names only the place.

@@ -7,8 +7,8 @@ mod replay;
 use std::{collections::BTreeMap, fmt::Display, sync::Arc};
 
 use entry::Entry;
+use replay::Replay;
 pub use replay::nothing;
-use replay::{Replay, ReplayedEnvironment};
 use serde::{Deserialize, Serialize};
 
 use super::Source;
@@ -33,16 +33,16 @@ pub struct Snapshot {
     version: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     stack_name: Option<Text>,
-    environments: BTreeMap<String, Section>,
+    environments: BTreeMap<String, Section<Entry>>,
 }
 
 /// The answers from one account and region, by query.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Section {
+struct Section<Answer> {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     place: Option<Place>,
-    facts: BTreeMap<String, Entry>,
+    facts: BTreeMap<String, Answer>,
 }
 
 /// What every version of the format starts with.
@@ -116,7 +116,7 @@ impl Snapshot {
                 let fact = entry.into_fact(&query)?;
                 facts.insert(query, fact);
             }
-            environments.insert(name, ReplayedEnvironment { place: section.place, facts });
+            environments.insert(name, Section { place: section.place, facts });
         }
         Ok(Arc::new(Replay::new(environments)))
     }

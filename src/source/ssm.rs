@@ -1,13 +1,10 @@
 //! Gathers the names of SSM parameters into batches, and tells which part of a reply answers which name.
 
-use std::{
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Mutex, time::Duration};
 
 use foldhash::HashMap;
 
-use super::{Reply, StoredParameter, page::time};
+use super::{Reply, StoredParameter, lock, page::time};
 use crate::{
     facts::SECURE_STRING,
     template::{Text, Value},
@@ -42,7 +39,7 @@ impl Batches {
     pub(super) async fn names_to_ask_with(&self, reader: Reader, name: &Text) -> Vec<Text> {
         let index = self.join(reader.clone(), name);
         tokio::time::sleep(GATHERING_TIME).await;
-        let mut by_reader = self.lock();
+        let mut by_reader = lock(&self.0);
         let Some(batch) = by_reader.get_mut(&reader).and_then(|batches| batches.get_mut(index)) else {
             return vec![name.clone()];
         };
@@ -52,7 +49,7 @@ impl Batches {
 
     /// Gives the index of the batch that `name` is in.
     fn join(&self, reader: Reader, name: &Text) -> usize {
-        let mut by_reader = self.lock();
+        let mut by_reader = lock(&self.0);
         let batches = by_reader.entry(reader).or_default();
         if let Some(index) = batches.iter().position(|batch| batch.names.contains(name)) {
             return index;
@@ -62,10 +59,6 @@ impl Batches {
             _ => batches.push(Batch { names: vec![name.clone()], is_sent: false }),
         }
         batches.len() - 1
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<Reader, Vec<Batch>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

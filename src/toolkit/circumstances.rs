@@ -1,11 +1,6 @@
 //! Adds to a refusal what only the evaluator knows: where the expression stands, and how the parameters were given.
 
-use super::{
-    Circumstances, Refusal, ToolkitStack, blame,
-    detectors::refusal_cancels_stack,
-    refusal::Fault,
-    sites::{self, Site},
-};
+use super::{Circumstances, Refusal, ToolkitStack, blame, detectors::REFUSAL_CANCELS_STACK, refusal::Fault, sites};
 use crate::{
     report::{ParameterProblem, Reason},
     stack::ParameterInput,
@@ -20,7 +15,7 @@ impl ToolkitStack {
         let place = blame::place(&self.stack, &sites, &path).map(|place| self.in_own_stack(place));
         // An expression that is not found may be that of any resource which hotswap is at work on.
         let suspects = if sites.is_empty() { self.subjects.resources(template) } else { sites };
-        let spares_other_changes = !suspects.iter().map(Site::resource_type).all(refusal_cancels_stack);
+        let spares_other_changes = suspects.iter().any(|site| !REFUSAL_CANCELS_STACK.contains(&site.resource_type()));
         let circumstances = Circumstances { place, reference, spares_other_changes, ..self.of_parameter(&reason) };
         Refusal::Unresolved(reason, circumstances.into())
     }

@@ -2,7 +2,7 @@
 
 /// Hotswap evaluates these types before applying any change, and does not catch a refusal. For other types, hotswap
 /// catches the refusal or meets it halfway through the changes.
-const REFUSAL_CANCELS_STACK: [&str; 6] = [
+pub(super) const REFUSAL_CANCELS_STACK: [&str; 6] = [
     "AWS::CloudFormation::Stack",
     "AWS::ECS::TaskDefinition",
     "AWS::IAM::Policy",
@@ -12,18 +12,10 @@ const REFUSAL_CANCELS_STACK: [&str; 6] = [
 ];
 
 /// An update of these takes every property, and hotswap copies those that it does not swap from `GetTemplate`.
-const RESENDS_DEPLOYED_PROPERTIES: [&str; 5] = [
+pub(super) const RESENDS_DEPLOYED_PROPERTIES: [&str; 5] = [
     "AWS::AppSync::ApiKey",
     "AWS::AppSync::FunctionConfiguration",
     "AWS::AppSync::GraphQLSchema",
     "AWS::AppSync::Resolver",
     "AWS::ECS::TaskDefinition",
 ];
-
-pub(super) fn refusal_cancels_stack(resource_type: &str) -> bool {
-    REFUSAL_CANCELS_STACK.contains(&resource_type)
-}
-
-pub(super) fn resends_deployed_properties(resource_type: &str) -> bool {
-    RESENDS_DEPLOYED_PROPERTIES.contains(&resource_type)
-}

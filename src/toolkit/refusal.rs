@@ -64,22 +64,18 @@ impl From<Reason> for Refusal {
 
 impl Refusal {
     /// Hotswap also falls back if a Cloud Control read fails, or a call on the way to one.
-    pub(super) fn failed_read(error: Error) -> Self {
-        match error {
-            Error::Aws { api, failure } => Reason::Lookup { api, why: NoAnswer::Refused(failure) }.into(),
-            other => Self::Error(other),
+    pub(super) fn falling_back(self) -> Self {
+        match self {
+            Self::Error(Error::Aws { api, failure }) => Reason::Lookup { api, why: NoAnswer::Refused(failure) }.into(),
+            other => other,
         }
     }
 
     /// Makes hotswap fall back on a denied call. It calls with the user's own credentials, where a full deployment has
     /// the CDK's role.
     pub(super) fn falling_back_if_denied(self) -> Self {
-        match self {
-            Self::Error(error) if error.failure().is_some_and(|failure| failure.is_denial()) => {
-                Self::failed_read(error)
-            }
-            other => other,
-        }
+        let is_denied = matches!(&self, Self::Error(Error::Aws { failure, .. }) if failure.is_denial());
+        if is_denied { self.falling_back() } else { self }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Keeps CloudFormation's `?` out of the properties that hotswap copies from the deployed template into an update.
 
-use super::{detectors::resends_deployed_properties, refusal::Fault, sites::Site};
+use super::{detectors::RESENDS_DEPLOYED_PROPERTIES, refusal::Fault, sites::Site};
 use crate::{
     compare::Likeness,
     report::Reason,
@@ -10,7 +10,7 @@ use crate::{
 
 /// `expression`, with the local template's text in place of deployed text that has lost characters.
 pub(super) fn with_real_text(sites: &[Site], expression: &Value) -> Result<Value, Fault> {
-    let is_resent = |site: &&Site| site.path.is_empty() && resends_deployed_properties(site.resource_type());
+    let is_resent = |site: &&Site| site.path.is_empty() && RESENDS_DEPLOYED_PROPERTIES.contains(&site.resource_type());
     let sites: Vec<&Site> = sites.iter().filter(is_resent).collect();
     if sites.is_empty() {
         return Ok(expression.clone());

@@ -1,6 +1,8 @@
 //! The engine behind one evaluator.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use serde::Deserialize;
 
 use super::{
     Refusal, blame, habits, identifier,
@@ -18,7 +20,7 @@ use crate::{
     place::Place,
     prepare::{LocalTemplate, expand_loops},
     report::{Reason, Resolved, Stop, catch_failure},
-    source::{Api, CachingSource, Meter, Sharing, Store},
+    source::{Api, CachingSource, Meter, Sharing, Store, lock},
     stack::{
         self, Engine, Fallback, GivenTemplate, ParameterInput, Parameters, PlaceHint, Resource, Settings, Stack,
         StackId, StackName, View,
@@ -30,6 +32,8 @@ use crate::{
 const CONCURRENCY: usize = 8;
 
 /// The props of a top-level evaluator.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Props {
     pub stack_name: Text,
     pub place: Place,
@@ -37,6 +41,7 @@ pub struct Props {
     pub unavailable_parameters: Value,
     /// The given parameters that a user chose.
     pub chosen_parameters: Vec<Text>,
+    #[serde(skip)]
     pub sharing: Sharing,
     pub resolves_references: bool,
 }
@@ -59,10 +64,6 @@ pub struct ToolkitStack {
     /// The memo of the answers that took no call, which is made when the first is asked for.
     warm: Arc<Mutex<Option<(Engine, StackId)>>>,
     pub(super) subjects: Subjects,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl ToolkitStack {
@@ -191,12 +192,7 @@ impl ToolkitStack {
     ) -> Result<Text, Refusal> {
         let resource = Resource { stack: self.name(), logical_id, resource_type, is_imported: false };
         let identifier = self.solve(api, |view| identifier::identifier(view, &resource, &physical_id)).await;
-        identifier.map_err(|refusal| match refusal {
-            Refusal::Error(error) => {
-                self.about_resource(&resource.logical_id, "identifier", Refusal::failed_read(error))
-            }
-            other => self.about_resource(&resource.logical_id, "identifier", other),
-        })
+        identifier.map_err(|refusal| self.about_resource(&resource.logical_id, "identifier", refusal.falling_back()))
     }
 
     /// The physical id that stands in for a resource's computed name, or null if it is not deployed. Without the
@@ -376,7 +372,7 @@ impl ToolkitStack {
                     *result = finished.map(|(result, _)| result);
                 }
                 Ok(None) => break Ok(()),
-                Err(error) if failed_in_a_read(&session) => break Err(Refusal::failed_read(error)),
+                Err(error) if failed_in_a_read(&session) => break Err(Refusal::Error(error).falling_back()),
                 Err(error) => break Err(Refusal::Error(error)),
             }
         };

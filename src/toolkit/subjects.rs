@@ -1,6 +1,6 @@
 //! The resources that hotswap is at work on, and what follows for an expression that belongs to one of them.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use indexmap::IndexSet;
 
@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     report::Reason,
+    source::lock,
     stack::may_have_lost_characters,
     template::{Document, Text, Value},
 };
@@ -22,11 +23,11 @@ pub(super) struct Subjects(Arc<Mutex<IndexSet<Text>>>);
 
 impl Subjects {
     pub fn add(&self, logical_id: Text) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(logical_id);
+        lock(&self.0).insert(logical_id);
     }
 
     pub fn resources(&self, template: &Document) -> Vec<Site> {
-        sites::resources(template, self.0.lock().unwrap_or_else(PoisonError::into_inner).iter())
+        sites::resources(template, lock(&self.0).iter())
     }
 
     /// `expression`, with real text in any property that hotswap has copied from the deployed template.

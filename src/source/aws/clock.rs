@@ -1,13 +1,14 @@
 //! The time by AWS's clock. AWS refuses a signature whose time is more than a few minutes off its own.
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::{Duration, SystemTime},
 };
 
 use aws_smithy_async::time::TimeSource;
 
 use super::failure::Fault;
+use crate::source::lock;
 
 /// With less of a difference than this, the clock is not why a call was refused.
 const TOLERANCE: Duration = Duration::from_secs(4 * 60);
@@ -50,14 +51,10 @@ impl Skew {
 }
 
 impl Clock {
-    fn skew(&self) -> MutexGuard<'_, Skew> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Runs a signed call. If it is refused for its time, the clock is set, and the fault is worth a retry.
     pub(super) async fn correcting<T>(&self, call: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
         // Another call may set the clock while this one is on its way.
-        let skew_when_signed = *self.skew();
+        let skew_when_signed = *lock(&self.0);
         let fault = match call.await {
             Ok(reply) => return Ok(reply),
             Err(fault) => fault,
@@ -70,7 +67,7 @@ impl Clock {
         if difference < TOLERANCE || !SKEW_CODES.contains(&fault.failure.code.as_str()) {
             return Err(fault);
         }
-        *self.skew() = match aws_time.duration_since(SystemTime::now()) {
+        *lock(&self.0) = match aws_time.duration_since(SystemTime::now()) {
             Ok(gap) => Skew::Behind(gap),
             Err(ahead) => Skew::Ahead(ahead.duration()),
         };
@@ -80,6 +77,6 @@ impl Clock {
 
 impl TimeSource for Clock {
     fn now(&self) -> SystemTime {
-        self.skew().corrected_now()
+        lock(&self.0).corrected_now()
     }
 }

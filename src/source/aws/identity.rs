@@ -1,21 +1,22 @@
 //! The credentials of the caller or of a role, and when they are renewed.
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::{Duration, SystemTime},
 };
 
 use aws_config::{SdkConfig, identity::IdentityCache};
 use aws_credential_types::{
     Credentials,
-    provider::{ProvideCredentials, SharedCredentialsProvider, error::CredentialsError, future},
+    credential_fn::provide_credentials_fn,
+    provider::{ProvideCredentials, SharedCredentialsProvider, error::CredentialsError},
 };
 use aws_smithy_async::time::TimeSource;
 
 use super::{Caller, Keys, clock::Clock, failure::Fault, secrets, sts};
 use crate::{
     error::Failure,
-    source::{BoxFuture, Role},
+    source::{BoxFuture, Role, lock},
     template::Text,
 };
 
@@ -29,7 +30,7 @@ pub(super) enum Origin {
 
 pub(super) struct Identity {
     origin: Origin,
-    clock: Clock,
+    pub(super) clock: Clock,
     /// The failure to get credentials, if a retry would not cure it. The lock is held while they are fetched.
     lasting_fault: tokio::sync::Mutex<Option<Fault>>,
     /// The present credentials come last. Earlier credentials are kept so that they too can be redacted from errors.
@@ -43,7 +44,9 @@ impl Identity {
 
     /// Gives `config`, set to sign with whatever [`Self::current`] last gave.
     pub(super) fn signing(self: &Arc<Self>, config: &SdkConfig) -> SdkConfig {
-        signed_by(config, Latest(Arc::clone(self)))
+        let identity = Arc::clone(self);
+        let latest = move || std::future::ready(identity.latest().ok_or_else(CredentialsError::not_loaded_no_source));
+        signed_by(config, provide_credentials_fn(latest))
     }
 
     pub(super) async fn current(&self) -> Result<Credentials, Fault> {
@@ -67,7 +70,7 @@ impl Identity {
     }
 
     pub(super) fn without_secrets(&self, mut failure: Failure) -> Failure {
-        for credentials in self.history().iter() {
+        for credentials in lock(&self.history).iter() {
             failure.message = secrets::hide(&failure.message, credentials);
         }
         match &self.origin {
@@ -76,12 +79,8 @@ impl Identity {
         }
     }
 
-    fn history(&self) -> MutexGuard<'_, Vec<Credentials>> {
-        self.history.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn latest(&self) -> Option<Credentials> {
-        self.history().last().cloned()
+        lock(&self.history).last().cloned()
     }
 
     /// Fetches credentials again, and says whether they differ from `expired`. Even credentials with no stated expiry
@@ -105,7 +104,7 @@ impl Identity {
         }
         let fetched = self.fetch().await;
         match &fetched {
-            Ok(credentials) => self.history().push(credentials.clone()),
+            Ok(credentials) => lock(&self.history).push(credentials.clone()),
             Err(fault) if fault.is_lasting() => *lasting_fault = Some(fault.clone()),
             Err(_) => {}
         }
@@ -145,22 +144,4 @@ fn as_missing_credentials(failure: Failure) -> Failure {
         return failure;
     }
     Failure { code: Failure::NO_CREDENTIALS.into(), message: failure.to_string(), thrown: failure.thrown }
-}
-
-/// Hands the SDK an identity's present credentials.
-struct Latest(Arc<Identity>);
-
-impl std::fmt::Debug for Latest {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Latest")
-    }
-}
-
-impl ProvideCredentials for Latest {
-    fn provide_credentials<'a>(&'a self) -> future::ProvideCredentials<'a>
-    where
-        Self: 'a,
-    {
-        future::ProvideCredentials::ready(self.0.latest().ok_or_else(CredentialsError::not_loaded_no_source))
-    }
 }

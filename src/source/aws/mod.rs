@@ -15,7 +15,7 @@ mod stored;
 mod sts;
 mod xml;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use aws_config::SdkConfig;
 pub use caller::{Caller, Keys, Variables};
@@ -30,7 +30,7 @@ use self::{
     identity::{Identity, Origin},
     retry::Retries,
 };
-use super::{Api, BoxFuture, Reply, Request, Route, refusal::MALFORMED_ROLE_ARN};
+use super::{Api, BoxFuture, Reply, Request, Route, lock, refusal::MALFORMED_ROLE_ARN};
 use crate::{error::Failure, place::Place};
 
 /// The failure of a call that has no region to go to.
@@ -49,7 +49,6 @@ pub struct Aws {
 struct Client {
     config: SdkConfig,
     identity: Arc<Identity>,
-    clock: Clock,
     retries: Retries,
     connections: Connections,
     cloud_formation: aws_sdk_cloudformation::Client,
@@ -77,7 +76,6 @@ impl Aws {
         Ok(Client {
             cloud_formation: aws_sdk_cloudformation::Client::from_conf(cloud_formation),
             cloud_control: aws_sdk_cloudcontrol::Client::new(&config),
-            clock: self.clock.clone(),
             retries: self.settings.retries(variables),
             connections: self.settings.connections.clone(),
             config,
@@ -99,17 +97,12 @@ impl Aws {
             self.clock.clone(),
         )
     }
-
-    fn client_slot(&self, route: &Route) -> Arc<OnceCell<Client>> {
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(clients.entry(route.clone()).or_default())
-    }
 }
 
 impl Api for Aws {
     fn call<'a>(&'a self, request: &'a Request, route: &'a Route) -> BoxFuture<'a, Result<Reply, Failure>> {
         Box::pin(async move {
-            let slot = self.client_slot(route);
+            let slot = Arc::clone(lock(&self.clients).entry(route.clone()).or_default());
             let client = slot.get_or_try_init(|| self.connect(route)).await?;
             let reply = client.retries.run(|| client.attempt(request, route)).await;
             reply.map_err(|failure| client.identity.without_secrets(failure))

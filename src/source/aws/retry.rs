@@ -1,15 +1,12 @@
 //! Retries, time-outs and pacing. The SDK's own retries are off: they stop when a quota runs out, and would not
 //! cover the calls to EC2 and SSM.
 
-use std::{
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Mutex, time::Duration};
 
 use tokio::time::{self, Instant};
 
 use super::failure::{Fault, Outlook};
-use crate::error::Failure;
+use crate::{error::Failure, source::lock};
 
 /// A call gives up after this many time-outs, whatever attempts it has left.
 const MOST_TIMEOUTS: u32 = 3;
@@ -39,13 +36,13 @@ impl Retries {
         let mut failures = 0;
         let mut timeouts = 0;
         loop {
-            let turn = self.pace().take_turn();
+            let turn = lock(&self.pace).take_turn();
             if let Some(start) = turn {
                 time::sleep_until(start).await;
             }
             let fault = match attempt().await {
                 Ok(reply) => {
-                    self.pace().quicken();
+                    lock(&self.pace).quicken();
                     return Ok(reply);
                 }
                 Err(fault) => fault,
@@ -58,14 +55,10 @@ impl Retries {
                 return Err(fault.failure);
             }
             if fault.outlook == Outlook::Throttled {
-                self.pace().slow_down();
+                lock(&self.pace).slow_down();
             }
             time::sleep(wait_after(failures, fault.outlook)).await;
         }
-    }
-
-    fn pace(&self) -> MutexGuard<'_, Pace> {
-        self.pace.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

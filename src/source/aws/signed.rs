@@ -57,7 +57,7 @@ impl Client {
             .identity(&identity)
             .region(self.region())
             .name(service.name)
-            .time(self.clock.now())
+            .time(self.identity.clock.now())
             .settings(SigningSettings::default())
             .build()?;
         let signable =

@@ -2,29 +2,22 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::DEFAULT_ENVIRONMENT;
+use super::{DEFAULT_ENVIRONMENT, Section};
 use crate::{
     error::Error,
     facts::{Fact, NoAnswer, Query},
-    place::Place,
     source::{BoxFuture, Entered, Environment, Source},
     template::Text,
 };
 
-pub(super) struct ReplayedEnvironment {
-    pub(super) place: Option<Place>,
-    /// By the name of their query.
-    pub(super) facts: BTreeMap<String, Fact>,
-}
-
 pub(super) struct Replay {
-    environments: Arc<BTreeMap<String, ReplayedEnvironment>>,
+    environments: Arc<BTreeMap<String, Section<Fact>>>,
     /// The name of the environment that this source answers for.
     current: String,
 }
 
 impl Replay {
-    pub(super) fn new(environments: BTreeMap<String, ReplayedEnvironment>) -> Self {
+    pub(super) fn new(environments: BTreeMap<String, Section<Fact>>) -> Self {
         Self { environments: Arc::new(environments), current: DEFAULT_ENVIRONMENT.to_owned() }
     }
 }

@@ -7,7 +7,7 @@ mod proxy;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -25,6 +25,7 @@ use aws_smithy_runtime_api::client::{
 use aws_smithy_types::{body::SdkBody, byte_stream::ByteStream};
 
 use super::{Variables, failure::Fault};
+use crate::source::lock;
 
 /// The SDK's own limit, for the requests that do not come from the SDK.
 const CONNECT_TIMEOUT: Duration = Duration::from_millis(3100);
@@ -34,6 +35,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_millis(3100);
 pub struct Connections {
     pool: Arc<Pool>,
     proxies_only_tls: bool,
+    timeouts: Timeouts,
 }
 
 #[derive(Default)]
@@ -51,7 +53,7 @@ struct ConnectorKind {
 }
 
 /// The client of instance metadata sets shorter time-outs than other clients, so it needs its own connector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Timeouts {
     connect: Option<Duration>,
     read: Option<Duration>,
@@ -61,27 +63,30 @@ impl Connections {
     /// `variables` has those for proxies and certificates. `extra_roots` is PEM text of more certificates to trust.
     pub fn new(variables: Variables, extra_roots: String) -> Self {
         let pool = Pool { variables, extra_roots, connectors: Mutex::default() };
-        Self { pool: Arc::new(pool), proxies_only_tls: false }
+        Self { pool: Arc::new(pool), proxies_only_tls: false, timeouts: Timeouts::default() }
     }
 
     /// The same pool, for a client that may ask a container's or an instance's own service. Those speak plain HTTP,
     /// so a proxy would see the credentials, or would answer with those of its own machine.
     pub(super) fn proxying_only_tls(&self) -> Self {
-        Self { pool: Arc::clone(&self.pool), proxies_only_tls: true }
+        Self { proxies_only_tls: true, ..self.clone() }
     }
 
     /// Sends a request that does not come from the SDK, and gives the response with its whole body.
     pub(super) async fn exchange(&self, request: HttpRequest) -> Result<(HttpResponse, Vec<u8>), Fault> {
         let timeouts = Timeouts { connect: Some(CONNECT_TIMEOUT), read: None };
-        let mut response = self.send(request, timeouts).await.map_err(|error| Fault::of_connection(&error))?;
+        let connector = Self { timeouts, ..self.clone() };
+        let mut response = connector.call(request).await.map_err(|error| Fault::of_connection(&error))?;
         let stream = ByteStream::new(std::mem::replace(response.body_mut(), SdkBody::taken()));
         let body = stream.collect().await.map_err(|_| Fault::malformed("the reply is cut short"))?;
         Ok((response, body.to_vec()))
     }
+}
 
-    fn send(&self, request: HttpRequest, timeouts: Timeouts) -> HttpConnectorFuture {
+impl HttpConnector for Connections {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
         let is_tls = request.uri().starts_with("https:");
-        let kind = ConnectorKind { is_tls, may_use_proxy: is_tls || !self.proxies_only_tls, timeouts };
+        let kind = ConnectorKind { is_tls, may_use_proxy: is_tls || !self.proxies_only_tls, timeouts: self.timeouts };
         match self.pool.connector(kind) {
             Ok(connector) => connector.call(request),
             Err(problem) => HttpConnectorFuture::ready(Err(ConnectorError::user(problem.into()))),
@@ -91,7 +96,7 @@ impl Connections {
 
 impl Pool {
     fn connector(&self, kind: ConnectorKind) -> Result<SharedHttpConnector, String> {
-        let mut connectors = self.connectors.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut connectors = lock(&self.connectors);
         if let Some(connector) = connectors.get(&kind) {
             return Ok(connector.clone());
         }
@@ -131,18 +136,6 @@ impl std::fmt::Debug for Connections {
 impl HttpClient for Connections {
     fn http_connector(&self, settings: &HttpConnectorSettings, _: &RuntimeComponents) -> SharedHttpConnector {
         let timeouts = Timeouts { connect: settings.connect_timeout(), read: settings.read_timeout() };
-        SharedHttpConnector::new(TimedConnector { connections: self.clone(), timeouts })
-    }
-}
-
-#[derive(Debug)]
-struct TimedConnector {
-    connections: Connections,
-    timeouts: Timeouts,
-}
-
-impl HttpConnector for TimedConnector {
-    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
-        self.connections.send(request, self.timeouts)
+        SharedHttpConnector::new(Self { timeouts, ..self.clone() })
     }
 }
