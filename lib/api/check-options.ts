@@ -2,7 +2,7 @@
 
 import { isCredentials } from '../binding/host';
 import { InvalidOptionsError } from '../errors';
-import { isRecord } from '../objects';
+import { isRecord, isText } from '../objects';
 import type { CommonOptions, UnavailableParameters } from '../types/options';
 import { invalidOption } from './invalid-option';
 import { nativeLookups } from './shared-lookups';
@@ -15,10 +15,6 @@ export interface Rule {
 
 function isScalar(value: unknown): boolean {
   return ['string', 'number', 'boolean'].includes(typeof value);
-}
-
-function isText(value: unknown): value is string {
-  return typeof value === 'string' && value !== '';
 }
 
 function isIterable(value: unknown): value is Iterable<unknown> {

@@ -2,7 +2,6 @@
 import type { DiffTemplateResult } from '../types/diff';
 import type { EvaluateTemplateOptions } from '../types/options';
 import type { EvaluateTemplateResult } from '../types/results';
-import type * as Diffing from './diff-template';
 import type * as Evaluating from './evaluate-template';
 
 /**
@@ -29,6 +28,6 @@ export async function evaluateTemplate(options: EvaluateTemplateOptions): Promis
  * @throws {@link CfnEvaluateError} if the input is bad, or if the deployed stack cannot be read.
  */
 export async function diffTemplate(options: EvaluateTemplateOptions): Promise<DiffTemplateResult> {
-  const diffing: typeof Diffing = require('./diff-template');
-  return diffing.diffTemplate(options);
+  const evaluating: typeof Evaluating = require('./evaluate-template');
+  return evaluating.diffTemplate(options);
 }

@@ -1,11 +1,13 @@
 import { InvalidOptionsError } from '../errors';
-import { isRecord } from '../objects';
+import { isRecord, isText } from '../objects';
+import type { DiffTemplateResult } from '../types/diff';
 import type { EvaluateTemplateOptions } from '../types/options';
 import type { EvaluateTemplateResult } from '../types/results';
 import { checkOptions, FLAG, type Rule } from './check-options';
 import type { CommandCall } from './command';
 import type { LocalTemplate, Prepared } from './request';
-import { onlyResult, runEvaluation } from './run';
+import { diffWithStats, evaluationWithStats } from './results';
+import { onlyResult, runEngine } from './run';
 import type * as Files from './template-files';
 
 function isTemplate(template: unknown): boolean {
@@ -20,7 +22,7 @@ const RULES: Record<string, Rule> = {
     holds: (name) => typeof name === 'string' && /^[\w.:/-]+$/.test(name),
   },
   template: { expected: 'an object, or JSON or YAML text; decode a Buffer first', holds: isTemplate },
-  templatePath: { expected: "a file's path", holds: (path) => typeof path === 'string' && path !== '' },
+  templatePath: { expected: "a file's path", holds: isText },
   nested: FLAG,
 };
 
@@ -48,5 +50,15 @@ export async function evaluateTemplate(
   options: EvaluateTemplateOptions,
   command?: CommandCall,
 ): Promise<EvaluateTemplateResult> {
-  return onlyResult(await withStack(options, (stack) => runEvaluation(stack, options, command)));
+  return onlyResult(await withStack(options, (stack) => runEngine(stack, options, command, evaluationWithStats)));
+}
+
+/** `entry.ts` has the public function, and its description. */
+export async function diffTemplate(
+  options: EvaluateTemplateOptions,
+  command?: CommandCall,
+): Promise<DiffTemplateResult> {
+  return onlyResult(
+    await withStack(options, (stack) => runEngine({ ...stack, isDiff: true }, options, command, diffWithStats)),
+  );
 }

@@ -6,14 +6,12 @@ import { decode } from '../binding/decode';
 import { createHost } from '../binding/host';
 import { native } from '../binding/native';
 import { keepingErrors } from '../binding/thrown';
-import type { StackDiff } from '../types/diff';
-import type { EvaluateEnvironmentResult } from '../types/environment';
 import type { CommonOptions } from '../types/options';
-import type { Snapshot, StackEvaluation, Stats } from '../types/results';
+import type { Snapshot, Stats } from '../types/results';
 import type { Response } from '../types/wire';
 import type { CommandCall } from './command';
-import { type Call, encodeRequest, type Prepared } from './request';
-import { diffWithStats, evaluationWithStats, statsSince } from './results';
+import { type Call, encodeRequest } from './request';
+import { statsSince } from './results';
 import { nativeLookups } from './shared-lookups';
 
 /** This much text takes a few milliseconds to copy or to parse. */
@@ -71,7 +69,8 @@ async function callAddon(call: Call, options: CommonOptions, command?: CommandCa
   return untilAborted(work, signal, () => canceller.cancel());
 }
 
-function run<NativeStack, Stack>(
+/** `complete` adds the cost of the call to each of its results. */
+export function runEngine<NativeStack, Stack>(
   call: Call,
   options: CommonOptions,
   command: CommandCall | undefined,
@@ -85,30 +84,6 @@ function run<NativeStack, Stack>(
     const entries = stacks.map((stack, index) => [stackIds[index], complete(stack, stats)]);
     return { stacks: Object.fromEntries(entries), stats, ...(snapshot && { snapshot }) };
   });
-}
-
-export function runEvaluation(
-  prepared: Prepared,
-  options: CommonOptions,
-  command?: CommandCall,
-): Promise<Outcome<StackEvaluation>> {
-  return run(prepared, options, command, evaluationWithStats);
-}
-
-export function runDiff(
-  prepared: Prepared,
-  options: CommonOptions,
-  command?: CommandCall,
-): Promise<Outcome<StackDiff>> {
-  return run({ ...prepared, isDiff: true }, options, command, diffWithStats);
-}
-
-export function runEnvironment(
-  call: Call,
-  options: CommonOptions,
-  command?: CommandCall,
-): Promise<Outcome<EvaluateEnvironmentResult>> {
-  return run(call, options, command, (found: Omit<EvaluateEnvironmentResult, 'stats'>, stats) => ({ ...found, stats }));
 }
 
 /** The result of a call that has one stack, with its snapshot. */

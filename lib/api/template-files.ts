@@ -15,11 +15,6 @@ interface Tree {
   stackCount: number;
 }
 
-/** The engine says which nested stacks name a local path, by logical id. */
-async function nestedPathsIn(text: string): Promise<Record<string, string>> {
-  return decode(await native.nestedTemplatePaths(text));
-}
-
 async function isFile(path: string): Promise<boolean> {
   return stat(path).then(
     (stats) => stats.isFile(),
@@ -51,7 +46,8 @@ export class TemplateFiles {
     const body = await readTextFile(path);
     const nested: [logicalId: string, template: LocalTemplate][] = [];
     let stackCount = 1;
-    for (const [logicalId, written] of Object.entries(await nestedPathsIn(body))) {
+    const pathsByLogicalId = decode<Record<string, string>>(await native.nestedTemplatePaths(body));
+    for (const [logicalId, written] of Object.entries(pathsByLogicalId)) {
       const childPath = resolve(dirname(path), written);
       // With no such file, the nested stack is one whose new template is not at hand, and the result says so.
       if (!(await isFile(childPath))) continue;

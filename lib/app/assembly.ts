@@ -1,7 +1,7 @@
 // The folder of a cloud assembly, and its files.
 import { invalidOption } from '../api/invalid-option';
 import { CfnEvaluateError, InvalidOptionsError } from '../errors';
-import { isRecord } from '../objects';
+import { isRecord, isText } from '../objects';
 import { MOST_FILE_BYTES, readBytes } from '../read-bytes';
 
 /** A directory, a `CloudAssembly`, or what `Toolkit.synth()` gives. */
@@ -13,7 +13,7 @@ export function directoryOf(assembly: unknown): string | undefined {
   if (isRecord(assembly)) {
     directory = isRecord(assembly.cloudAssembly) ? assembly.cloudAssembly.directory : assembly.directory;
   }
-  return typeof directory === 'string' && directory !== '' ? directory : undefined;
+  return isText(directory) ? directory : undefined;
 }
 
 /** Objects that are passed by mistake in place of an assembly, each recognised by a method. */

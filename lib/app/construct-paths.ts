@@ -24,19 +24,15 @@ function writtenPath(template: EvaluatedTemplate, section: string | undefined, i
   return typeof path === 'string' ? path : undefined;
 }
 
-function constructsIn(metadata: ConstructMetadata): Construct[] {
+async function readConstructs(stack: AssemblyStack, reader: AssemblyReader): Promise<Construct[]> {
+  const fromFile = stack.metadataFile ? ((await reader.json(stack.metadataFile)) as ConstructMetadata) : {};
   const constructs: Construct[] = [];
-  for (const [path, entries] of Object.entries(metadata)) {
+  for (const [path, entries] of [...Object.entries(fromFile), ...Object.entries(stack.metadata)]) {
     for (const { type, data } of entries) {
       if (type === 'aws:cdk:logicalId') constructs.push({ path: path.replace(/^\//, ''), logicalId: data });
     }
   }
   return constructs;
-}
-
-async function readConstructs(stack: AssemblyStack, reader: AssemblyReader): Promise<Construct[]> {
-  const fromFile = stack.metadataFile ? ((await reader.json(stack.metadataFile)) as ConstructMetadata) : {};
-  return [...constructsIn(fromFile), ...constructsIn(stack.metadata)];
 }
 
 /** How the paths inside a nested stack start, given the path of its resource in the parent. */

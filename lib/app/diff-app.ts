@@ -1,7 +1,8 @@
 import { FLAG } from '../api/check-options';
 import type { CommandCall } from '../api/command';
 import { invalidOption } from '../api/invalid-option';
-import { runDiff } from '../api/run';
+import { diffWithStats } from '../api/results';
+import { runEngine } from '../api/run';
 import { InvalidOptionsError } from '../errors';
 import { isRecord } from '../objects';
 import type { DiffAppResult } from '../types/diff';
@@ -23,7 +24,7 @@ export async function diffApp(options: DiffAppOptions, command?: CommandCall): P
   const app = await prepareApp(others, !exclusively);
   const { missingContext } = app;
   const requests = await withHotswapCaches(app, await requestsWithConstructPaths(app));
-  const { stacks, ...rest } = await runDiff({ ...app, requests }, options, command);
+  const { stacks, ...rest } = await runEngine({ ...app, requests, isDiff: true }, options, command, diffWithStats);
   if (missingContext.length > 0) {
     for (const diff of Object.values(stacks)) diff.warnings.push(missingContextWarning(missingContext));
   }

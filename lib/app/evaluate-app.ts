@@ -1,9 +1,10 @@
 import { checkOptions, FLAG, type Rule } from '../api/check-options';
 import type { CommandCall } from '../api/command';
 import type { LocalTemplate, Prepared, StackRequest } from '../api/request';
-import { runEvaluation } from '../api/run';
+import { evaluationWithStats } from '../api/results';
+import { runEngine } from '../api/run';
 import { InvalidOptionsError } from '../errors';
-import { isRecord } from '../objects';
+import { isRecord, isText } from '../objects';
 import type { CommonOptions } from '../types/options';
 import type { Snapshot, StackEvaluation, Stats } from '../types/results';
 import { AssemblyReader, type CloudAssemblyLike, checkIsSynthesized, directoryOf } from './assembly';
@@ -46,11 +47,7 @@ export interface PreparedApp extends Prepared {
 
 const RULES: Record<string, Rule> = {
   assembly: { expected: 'a directory or a cloud assembly', holds: (assembly) => directoryOf(assembly) !== undefined },
-  stacks: {
-    expected: 'a list of patterns',
-    holds: (patterns) =>
-      Array.isArray(patterns) && patterns.every((pattern) => typeof pattern === 'string' && pattern !== ''),
-  },
+  stacks: { expected: 'a list of patterns', holds: (patterns) => Array.isArray(patterns) && patterns.every(isText) },
   nested: FLAG,
 };
 
@@ -128,7 +125,7 @@ export async function evaluateApp(options: EvaluateAppOptions, command?: Command
   const app = await prepareApp(options);
   const { reader, missingContext } = app;
   const requests = command?.hasTarget ? await requestsWithConstructPaths(app) : app.requests;
-  const { stacks, ...rest } = await runEvaluation({ ...app, requests }, options, command);
+  const { stacks, ...rest } = await runEngine({ ...app, requests }, options, command, evaluationWithStats);
   for (const stack of app.selected) {
     const evaluation = stacks[stack.id] as StackEvaluation;
     if (missingContext.length > 0) evaluation.warnings.push(missingContextWarning(missingContext));

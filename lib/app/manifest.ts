@@ -2,7 +2,7 @@
 import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { StackSettings } from '../api/request';
-import { type AdditionalOptions, describeRole } from '../aws/roles';
+import { describeRole, type Role } from '../aws/roles';
 import { isRecord } from '../objects';
 import type { AssemblyReader } from './assembly';
 
@@ -12,11 +12,6 @@ const ASSET_MANIFEST = 'cdk:asset-manifest';
 
 /** The entries that the CDK keeps for each construct, by its path. */
 export type ConstructMetadata = Record<string, { type: string; data?: unknown }[]>;
-
-interface Role {
-  assumeRoleExternalId?: string;
-  assumeRoleAdditionalOptions?: AdditionalOptions;
-}
 
 interface Artifact {
   type?: string;
@@ -103,13 +98,11 @@ function environmentOf(id: string, { environment = '', properties = {} }: Artifa
   const match = /^aws:\/\/([\w@.-]+)\/([a-z0-9-]+)/.exec(environment);
   if (!match) throw new Error(`the environment of '${id}' is not aws://ACCOUNT/REGION`);
   const [, account, region] = match;
-  const describe = (arn: string | undefined, role: Role | undefined): object | undefined =>
-    describeRole(arn, role?.assumeRoleExternalId, role?.assumeRoleAdditionalOptions);
   return {
     account: account === 'unknown-account' ? undefined : account,
     region: region === 'unknown-region' ? undefined : region,
-    lookupRole: describe(properties.lookupRole?.arn, properties.lookupRole),
-    deployRole: describe(properties.assumeRoleArn, properties),
+    lookupRole: describeRole(properties.lookupRole?.arn, properties.lookupRole),
+    deployRole: describeRole(properties.assumeRoleArn, properties),
   };
 }
 

@@ -1,17 +1,12 @@
 // Who calls AWS, and where: the profile, the region and the credentials that `cdk` would use.
 import { devNull } from 'node:os';
 import type { Connections } from '../binding/native';
-import type { AwsCredentials, CommonOptions } from '../types/options';
-import { chainCredentials } from './chain';
+import type { AwsCredentials } from '../types/options';
+import { type CallerOptions, chainCredentials } from './chain';
 import { currentConnections } from './connections';
 import { noCredentials } from './credential-errors';
 import { defaultRegion, readSections, type Section, withProfileSettings } from './profiles';
 import { copyVariables, type Variables } from './variables';
-
-export type CallerOptions = Pick<
-  CommonOptions,
-  'credentials' | 'mfaCode' | 'profile' | 'region' | 'requestTimeoutMs' | 'signal'
-> & { isCommand?: boolean };
 
 /** The caller of one evaluation. It reads no file until the addon has a call to make. */
 export class Caller {

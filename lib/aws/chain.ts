@@ -8,9 +8,11 @@ import { describeWithoutSecrets, noCredentials } from './credential-errors';
 import { fileOptions, type Section } from './profiles';
 import type { Variables } from './variables';
 
-export interface ChainInputs {
+export type CallerOptions = CommonOptions & { isCommand?: boolean };
+
+interface ChainInputs {
   connections: Connections;
-  options: Pick<CommonOptions, 'mfaCode' | 'profile' | 'requestTimeoutMs' | 'signal'> & { isCommand?: boolean };
+  options: CallerOptions;
   profile: string;
   /** Where STS is asked, if the profile has no region. */
   region: string;

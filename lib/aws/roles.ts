@@ -2,11 +2,16 @@
 import { userInfo } from 'node:os';
 
 /** `assumeRoleAdditionalOptions`: members of STS's `AssumeRole` request, whose types the CDK does not check. */
-export interface AdditionalOptions {
+interface AdditionalOptions {
   [name: string]: unknown;
   Tags?: Record<string, unknown>[];
   PolicyArns?: Record<string, unknown>[];
   ProvidedContexts?: Record<string, unknown>[];
+}
+
+export interface Role {
+  assumeRoleExternalId?: string;
+  assumeRoleAdditionalOptions?: AdditionalOptions;
 }
 
 /** The name that the CDK gives its sessions. A trust policy may insist on it. */
@@ -27,12 +32,9 @@ function textItems(items: Record<string, unknown>[] | undefined, ...names: strin
   return (items ?? []).map((item) => Object.fromEntries(names.map((name) => [name, String(item[name] ?? '')])));
 }
 
-export function describeRole(
-  arn: string | undefined,
-  externalId?: string,
-  additional: AdditionalOptions = {},
-): object | undefined {
+export function describeRole(arn: string | undefined, role: Role | undefined): object | undefined {
   if (!arn) return undefined;
+  const { assumeRoleExternalId: externalId, assumeRoleAdditionalOptions: additional = {} } = role ?? {};
   const options = {
     RoleSessionName: optionalText(additional.RoleSessionName) ?? sessionName(),
     ExternalId: optionalText(additional.ExternalId ?? externalId),

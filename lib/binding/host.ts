@@ -1,5 +1,5 @@
 // The one function through which the addon calls JavaScript. It never throws.
-import { isRecord } from '../objects';
+import { isRecord, isText } from '../objects';
 import type { AwsCredentials, CommonOptions, Progress } from '../types/options';
 import { callSdk, type SdkContext, type SdkRequest, type SdkRoute } from './sdk-calls';
 import { remember } from './thrown';
@@ -22,8 +22,7 @@ interface Caller {
 type Answer = [value: unknown, template?: string];
 
 export function isCredentials(value: unknown): value is AwsCredentials {
-  const isKey = (key: unknown): boolean => typeof key === 'string' && key !== '';
-  return isRecord(value) && isKey(value.accessKeyId) && isKey(value.secretAccessKey);
+  return isRecord(value) && isText(value.accessKeyId) && isText(value.secretAccessKey);
 }
 
 /** Credentials as the addon takes them. */

@@ -45,4 +45,4 @@ function load(): typeof Binding {
 }
 
 export const native: typeof Binding = load();
-export type { Command, Connections, Evaluator, Lookups, Texts } from '../../native/binding';
+export type { Command, Connections, Evaluator, Lookups } from '../../native/binding';

@@ -1,7 +1,6 @@
 // Carries out the command's plan: reads its files, makes one call of the library, and saves the snapshot.
 import type { Command, CommandCall } from '../api/command';
-import { diffTemplate } from '../api/diff-template';
-import { evaluateTemplate } from '../api/evaluate-template';
+import { diffTemplate, evaluateTemplate } from '../api/evaluate-template';
 import { loadAppDiff, loadAppEvaluation } from '../app/entry';
 import type { EvaluateAppOptions } from '../app/evaluate-app';
 import { evaluateEnvironment } from '../app/evaluate-environment';
