@@ -11,7 +11,7 @@ import { copyVariables, type Variables } from './variables';
 export type CallerOptions = Pick<
   CommonOptions,
   'credentials' | 'mfaCode' | 'profile' | 'region' | 'requestTimeoutMs' | 'signal'
->;
+> & { isCommand?: boolean };
 
 /** The caller of one evaluation. It reads no file until the addon has a call to make. */
 export class Caller {
@@ -26,7 +26,7 @@ export class Caller {
   /** All that the addon needs to know of the environment and of the files, as variables. */
   async addonVariables(): Promise<Record<string, string | undefined>> {
     const sections = await readSections(this.variables);
-    // This comes before the lack of a region, which may only follow from it.
+    // A missing profile is reported first, since it may be why there is no region.
     this.checkProfileExists(sections);
     return {
       ...withProfileSettings(this.variables, sections, this.profile),

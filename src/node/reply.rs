@@ -5,11 +5,13 @@ use std::sync::Arc;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Error, Failure, Fix, command,
+    Error, Failure, Fix,
     driver::free_later,
     report::Reason,
     source::aws::MISSING_REGION,
+    template::json,
     toolkit::{Refusal, exception_message},
+    wire::{Cause, Thrown},
 };
 
 const UNWRITABLE: &str = r#"{"error":{"code":"INTERNAL_ERROR","message":"The result cannot be written as JSON"}}"#;
@@ -21,45 +23,17 @@ enum Envelope<T> {
     Error(Thrown),
 }
 
-/// What the TypeScript layer throws.
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Thrown {
-    /// An error's code, or `UNRESOLVED` for the toolkit's exception.
-    code: &'static str,
-    message: String,
-    line: Option<usize>,
-    column: Option<usize>,
-    function_name: Option<String>,
-    cause: Option<Box<Cause>>,
-}
-
-#[derive(Serialize)]
-struct Cause {
-    name: String,
-    message: String,
-    thrown: Option<u32>,
-}
-
 fn cause_of(failure: Option<&Arc<Failure>>) -> Option<Box<Cause>> {
     let failure = failure?;
     Some(Box::new(Cause { name: failure.code.to_string(), message: failure.message.clone(), thrown: failure.thrown }))
 }
 
-/// A missing region is met in a call to AWS, but it is the caller's options that lack it.
-fn blaming_options(error: Error) -> Error {
+/// A missing region shows up as a failed AWS call, but is reported as a fault in the caller's options.
+pub fn blaming_options(error: Error) -> Error {
     if error.failure().is_some_and(|failure| failure.code == MISSING_REGION) {
         return Error::lacking("No region is set", Fix::PassRegion);
     }
     error
-}
-
-impl Thrown {
-    /// The error with its message in the command's terms.
-    pub fn for_command(error: Error) -> Self {
-        let error = blaming_options(error);
-        Self { message: command::error_message(&error), ..error.into() }
-    }
 }
 
 impl From<Error> for Thrown {
@@ -115,13 +89,10 @@ pub async fn encode_caught<T: Serialize + Send + 'static>(work: impl Future<Outp
 
 /// Reads options that the TypeScript layer has checked. Only great depth, or text that JSON cannot carry, fails here.
 pub fn decode<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    let mut json = serde_json::Deserializer::from_str(text);
-    json.disable_recursion_limit();
-    T::deserialize(&mut json).map_err(|error| {
-        if error.to_string().contains("levels of nesting") {
-            Error::too_deep()
-        } else {
-            Error::InvalidOptions("An option holds text that is not valid Unicode".to_owned())
-        }
+    let mut reader = serde_json::Deserializer::from_str(text);
+    reader.disable_recursion_limit();
+    T::deserialize(&mut reader).map_err(|error| match json::describe(error) {
+        too_deep @ Error::LimitExceeded(_) => too_deep,
+        _ => Error::InvalidOptions("An option holds text that is not valid Unicode".to_owned()),
     })
 }

@@ -22,23 +22,23 @@ use crate::{
 /// Credentials are renewed this long before they expire.
 const MARGIN: Duration = Duration::from_secs(60);
 
-pub(super) enum Origin {
+pub(super) enum KeySource {
     Caller { caller: Arc<dyn Caller>, region: Text },
     Role { base: Arc<Identity>, role: Role, config: Box<SdkConfig> },
 }
 
 pub(super) struct Identity {
-    origin: Origin,
+    key_source: KeySource,
     clock: Clock,
     /// The failure to get credentials, if a retry would not cure it. The lock is held while they are fetched.
     lasting_fault: tokio::sync::Mutex<Option<Fault>>,
-    /// The present credentials come last. The others are kept so that an error can be cleared of them.
+    /// The present credentials come last. Earlier credentials are kept so that they too can be redacted from errors.
     history: Mutex<Vec<Credentials>>,
 }
 
 impl Identity {
-    pub(super) fn new(origin: Origin, clock: Clock) -> Arc<Self> {
-        Arc::new(Self { origin, clock, lasting_fault: None.into(), history: Mutex::default() })
+    pub(super) fn new(key_source: KeySource, clock: Clock) -> Arc<Self> {
+        Arc::new(Self { key_source, clock, lasting_fault: None.into(), history: Mutex::default() })
     }
 
     /// Gives `config`, set to sign with whatever [`Self::current`] last gave.
@@ -70,9 +70,9 @@ impl Identity {
         for credentials in self.history().iter() {
             failure.message = secrets::hide(&failure.message, credentials);
         }
-        match &self.origin {
-            Origin::Role { base, .. } => base.without_secrets(failure),
-            Origin::Caller { .. } => Failure { message: secrets::hide_token_header(&failure.message), ..failure },
+        match &self.key_source {
+            KeySource::Role { base, .. } => base.without_secrets(failure),
+            KeySource::Caller { .. } => Failure { message: secrets::hide_token_header(&failure.message), ..failure },
         }
     }
 
@@ -84,8 +84,8 @@ impl Identity {
         self.history().last().cloned()
     }
 
-    /// True if other credentials than `expired` can be had. Even those with no stated expiry may have been
-    /// replaced, in their file or by their provider.
+    /// Fetches credentials again, and says whether they differ from `expired`. Even credentials with no stated expiry
+    /// may have been rotated.
     async fn replace(&self, expired: &Credentials) -> bool {
         let differs = |other: &Credentials| {
             other.access_key_id() != expired.access_key_id() || other.session_token() != expired.session_token()
@@ -114,12 +114,12 @@ impl Identity {
 
     fn fetch(&self) -> BoxFuture<'_, Result<Credentials, Fault>> {
         Box::pin(async move {
-            match &self.origin {
-                Origin::Caller { caller, region } => match caller.keys(region).await {
+            match &self.key_source {
+                KeySource::Caller { caller, region } => match caller.keys(region).await {
                     Ok(keys) => Ok(credentials_of(keys)),
                     Err(failure) => Err(as_missing_credentials(failure).into()),
                 },
-                Origin::Role { base, role, config } => {
+                KeySource::Role { base, role, config } => {
                     let base_credentials = base.current().await?;
                     let config = signed_by(config, base_credentials.clone());
                     base.watch(&base_credentials, sts::assume(role, &config)).await
@@ -139,7 +139,7 @@ fn credentials_of(keys: Keys) -> Credentials {
     Credentials::new(keys.access_key_id, keys.secret_access_key, keys.session_token, expiry, "caller")
 }
 
-/// Under its own code, a provider's `AccessDenied` would pass for a denied read, and be reported.
+/// Renames a credential provider's failure. Its `AccessDenied` would otherwise look like a denied read, and not throw.
 fn as_missing_credentials(failure: Failure) -> Failure {
     if failure.code == Failure::NO_CREDENTIALS {
         return failure;
