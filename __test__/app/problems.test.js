@@ -170,10 +170,16 @@ describe('the remedy of a CDK app', () => {
       name,
       { value: 'orders', export: Export.Name, importedBy: ['Api'] },
     ]);
-    aws.serve({ stacks: { Data: deployed(data, { outputs: Object.fromEntries(outputs) }), Api: deployed(api) } });
+    const stacks = { Data: deployed(data, { outputs: Object.fromEntries(outputs) }), Api: deployed(api) };
+    aws.serve({ stacks, ssm: { '/cdk-bootstrap/hnb659fds/version': '30' } });
   }
 
   const codeIn = ({ remedy }) => remedy.match(/`(.*?)`/)[1];
+
+  test('for an account that is not bootstrapped is the command that does that', async () => {
+    aws.serve({ stacks: {} });
+    expect((await findings(build({}).directory)).problems.map(codeIn)).toEqual(['cdk bootstrap', 'cdk bootstrap']);
+  });
 
   test('for a renamed construct is a line that mends it', async () => {
     deploy(build({ isRead: false }));

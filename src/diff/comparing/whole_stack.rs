@@ -40,6 +40,9 @@ fn refused_parameter(view: &View<'_>, reason: &Reason) -> Problem {
             "add '{name}' to the nested stack's {} in its parent, or give the parameter a default",
             tool.choose("`parameters`", "Parameters")
         )),
+        ParameterProblem::NoSuchSsmParameter(Some(path)) if path.starts_with("/cdk-bootstrap/") => {
+            with("run `cdk bootstrap` for the stack's account and region")
+        }
         ParameterProblem::NoSuchSsmParameter(_) => {
             with("correct the name, or create that SSM parameter first, with `aws ssm put-parameter --type String`")
         }
