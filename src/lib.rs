@@ -59,15 +59,16 @@ mod target;
 mod template;
 #[allow(missing_docs, reason = "only `internals` exports any of it")]
 mod toolkit;
+#[allow(missing_docs, reason = "only `internals` exports any of it")]
+mod wire;
 
 pub use diff::{
     Action, Change, Fate, Incomplete, IncompleteCode, Loss, OutputDiff, Problem, ProblemCode, ResourceDiff,
     SettingChange, StackDiff,
 };
 pub use driver::{
-    AppDiff, AppEvaluation, AppStack, DroppedEntry, Evaluation, Options, Recorded, ResourceValue, StackRequest,
-    diff_app, diff_template, evaluate_app, evaluate_app_environment, evaluate_app_value, evaluate_environment,
-    evaluate_template, evaluate_value,
+    AppDiff, AppEvaluation, AppStack, DroppedEntry, Evaluation, Options, Recorded, ResourceValue, StackRequest, Stacks,
+    diff_app, diff_template, evaluate_app, evaluate_environment, evaluate_template, evaluate_value,
 };
 pub use environment::{EnvironmentTarget, ResourceEnvironment, UnresolvedVariable};
 pub use error::{Error, Failure, Fix, Position};
@@ -82,7 +83,10 @@ pub use template::{Text, Value};
 /// What the project's own tests, fuzz targets and scripts reach past the facade. It may change in any release.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::stack::GivenTemplate;
+    pub use crate::{
+        stack::GivenTemplate,
+        wire::{Cause, Response, Thrown},
+    };
 
     pub mod command {
         pub use crate::command::*;
