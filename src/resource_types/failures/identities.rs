@@ -260,7 +260,7 @@ pub(super) static IDENTITIES: &[Identity] = &[
         &[Part::of("DefaultActions.*.TargetGroupArn|DefaultActions.*.ForwardConfig.TargetGroups.*.TargetGroupArn")
             .each()],
         "give the new load balancer a target group of its own, with a new logical id",
-        "Elastic Load Balancing's error TargetGroupAssociationLimit",
+        "aws/aws-cdk#5440, aws-cloudformation/cloudformation-coverage-roadmap#780",
     )
     .shared(Sharing::WithSame("LoadBalancerArn"))
     .in_cdk("give the new load balancer a target group of its own, with a new construct id"),
