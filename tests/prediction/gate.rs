@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use cfn_evaluate::{AppDiff, diff_app, internals::command::review_diff, source::Source};
+use cfn_evaluate::{
+    AppDiff, diff_app,
+    internals::command::{Circumstances, Command, Outcome, Streams},
+    source::Source,
+};
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::json;
 
@@ -33,11 +37,10 @@ fn with_denials(app: &App, denials: Vec<u8>) -> Arc<dyn Source> {
     Arc::new(Account { data: app.account.clone(), denied, ..Account::default() }).source(8)
 }
 
-fn passes(diffs: &AppDiff) -> bool {
-    let flags = json!({
-        "failOn": ["destructive"], "accept": [], "allow": [], "isApp": true, "asVariables": false, "strict": false,
-    });
-    json!(review_diff(diffs, &serde_json::from_value(flags).unwrap()))["failure"].is_null()
+fn passes(diffs: AppDiff) -> bool {
+    let words = ["--app", "cdk.out", "--diff", "--fail-on", "destructive"].map(str::to_owned);
+    let (command, _) = Command::start(&words, Streams::default(), "1").ok().unwrap();
+    command.finish(&Outcome::Diffs(diffs), &Circumstances::default()).status == 0
 }
 
 proptest! {
@@ -50,7 +53,8 @@ proptest! {
         prop_assume!(!lost.is_empty());
         // An error is exit status 1.
         if let Ok(diffs) = block_on(diff_app(with_denials(&before, denials), after.stacks, &predicting())) {
-            prop_assert!(!passes(&diffs.result), "{lost:?} would be lost: {}", json!([diffs.result, before.account]));
+            let shown = json!([diffs.result, before.account]);
+            prop_assert!(!passes(diffs.result), "{lost:?} would be lost: {shown}");
         }
     }
 
@@ -59,7 +63,8 @@ proptest! {
         let (before, after) = (generate(&supply, false), generate(&supply, true));
         if before.stores.is_subset(&after.stores) && !after.is_vague {
             let diffs = block_on(diff_app(Account::of(before.account.clone()).source(8), after.stacks, &predicting())).unwrap();
-            prop_assert!(passes(&diffs.result), "{}", json!([diffs.result, before.account]));
+            let shown = json!([diffs.result, before.account]);
+            prop_assert!(passes(diffs.result), "{shown}");
         }
     }
 
