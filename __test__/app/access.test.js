@@ -2,7 +2,7 @@
 const { readdirSync, readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { aws_iam: iam, aws_lambda: lambda, aws_s3: s3, aws_sqs: sqs } = require('aws-cdk-lib');
-const { diffApp } = require('../..');
+const { diffApp, diffTemplate } = require('../..');
 const { synthesize: synthesizeExample, synthesizeEdited } = require('../../scripts/lib/emulator.cjs');
 const { command } = require('../cli/command');
 const { withScratch } = require('../support/scratch');
@@ -84,6 +84,11 @@ describe('the example apps', () => {
     ],
   ];
 
+  let ungranted;
+  beforeAll(async () => {
+    ungranted = accountOf(await example('serverless', '1'));
+  }, SYNTHESIS_TIME);
+
   test.each(GRANTS)(
     '%s shows exactly what it adds',
     async (call, who, on, actions) => {
@@ -91,7 +96,7 @@ describe('the example apps', () => {
       const edited = await synthesizeEdited('serverless', directory, [
         ['const outputs =', `${call};\nconst outputs =`],
       ]);
-      aws.serve(accountOf(join(scratch.folder, 'serverless1')));
+      aws.serve(ungranted);
       expect(await accessOf(edited)).toEqual([
         expect.objectContaining({
           change: 'gain',
@@ -217,4 +222,33 @@ describe('an app of several stacks', () => {
     expect((await replay(deployed)).status).toBe(0);
     expect((await replay(build(({ files, handler }) => files.grantPut(handler)))).status).toBe(2);
   });
+});
+
+test('a snapshot that lacks what access needs keeps its other findings, and gives "may"', async () => {
+  const policy = (Action, Resource) => ({
+    Type: 'AWS::IAM::Policy',
+    Properties: { Roles: ['runner'], PolicyDocument: { Statement: [{ Effect: 'Allow', Action, Resource }] } },
+  });
+  const templateWith = (name) => ({
+    Resources: {
+      Db: { Type: 'AWS::RDS::DBInstance' },
+      Kept: policy('rds-db:connect', { 'Fn::GetAtt': ['Db', 'DbiResourceId'] }),
+      Edited: policy('rds-db:connect', name),
+    },
+  });
+  const deployed = templateWith('db-1');
+  const listed = Object.entries(deployed.Resources).map(([id, { Type }]) => [id, { type: Type, physicalId: id }]);
+  aws.serve({
+    stacks: { app: { template: deployed, resources: Object.fromEntries(listed) } },
+    cloudControl: { 'AWS::RDS::DBInstance': { Db: { DbiResourceId: 'db-2' } } },
+  });
+  const template = templateWith('db-2');
+  const { snapshot, ...recorded } = await diffTemplate({ stackName: 'app', template, record: true });
+  expect(recorded.access).toMatchObject([{ change: 'loss', on: ['db-1'] }]);
+
+  // An earlier release had no reason to read the database.
+  delete snapshot.environments.default.facts['read AWS::RDS::DBInstance Db'];
+  const replayed = await diffTemplate({ template, snapshot });
+  expect(replayed.resources).toEqual(recorded.resources);
+  expect(replayed.access.map(({ change }) => change)).toEqual(['may-gain', 'may-lose']);
 });

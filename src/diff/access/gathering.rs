@@ -17,12 +17,12 @@ use crate::{
     report::catch_failure,
     resource_types::{
         Replaces,
-        access::{Gives, MANAGED_POLICY, ROLE, Whose},
+        access::{Gives, MANAGED_POLICY, ROLE, Whose, is_naming_attribute},
         is_custom,
     },
     stack::{
         Engine, StackId,
-        predict::{self, Moment},
+        predict::{self, Moment, Referent},
     },
     step::{Step, together},
     target::construct_name,
@@ -214,15 +214,12 @@ impl Gathering<'_> {
         // Among SAM's policies, an object is a document or a policy template.
         expressions.retain(|expression| !expression.is_map());
         let holders = together(expressions.iter().map(|expression| {
-            if let Some(referent) = moment.referent(&mut self.engine.view(stack), expression)? {
-                let change =
-                    catch_failure(predict::change(&mut self.engine.view(referent.stack), &referent.logical_id))?;
-                if change.is_ok_and(|change| !is_custom(change.real_type())) {
-                    return Ok(vec![Holder::Resource(ResourceId {
-                        stack: referent.stack,
-                        logical_id: referent.logical_id,
-                    })]);
-                }
+            if let Some(Referent { stack, logical_id, attribute }) =
+                moment.referent(&mut self.engine.view(stack), expression)?
+                && attribute.iter().all(|attribute| is_naming_attribute(attribute))
+                && let Some(holder) = self.as_holder(ResourceId { stack, logical_id }, resource_type)?
+            {
+                return Ok(vec![holder]);
             }
             let names = self.reader(stack, moment).values_at(expression, "")?;
             together(names.iter().map(|name| self.holder_named(stack, resource_type, name)))
@@ -230,13 +227,21 @@ impl Gathering<'_> {
         Ok(holders.concat())
     }
 
+    /// An alias may stand for its function. A resource that only hands on the ARN of a role or a policy is neither.
+    fn as_holder(&mut self, id: ResourceId, wanted_type: &str) -> Step<Option<Holder>> {
+        let change = catch_failure(predict::change(&mut self.engine.view(id.stack), &id.logical_id))?;
+        let fits = |found: &str| found == wanted_type || !(is_custom(found) || wanted_type.starts_with("AWS::IAM::"));
+        Ok(change.is_ok_and(|change| fits(change.real_type())).then_some(Holder::Resource(id)))
+    }
+
     fn holder_named(&mut self, stack: StackId, resource_type: &'static str, name: &Value) -> Step<Holder> {
         let name: Text = name.as_text().cloned().unwrap_or_else(|| name.to_string().into());
         let mut letters = name.chars();
         if let (Some(letter), None) = (letters.next(), letters.next())
-            && let Some(id) = self.lexicon.referents.get(&letter)
+            && let Some(id) = self.lexicon.referents.get(&letter).cloned()
+            && let Some(holder) = self.as_holder(id, resource_type)?
         {
-            return Ok(Holder::Resource(id.clone()));
+            return Ok(holder);
         }
         let outside = self.outside(stack, resource_type, &name)?;
         if !self.namesakes.contains_key(resource_type) {

@@ -8,7 +8,7 @@ use crate::{
     lang::{self, Names},
     policy::{Meaning, Symbols},
     report::{Code, catch_failure},
-    resource_types::{Replaces, access::is_naming_attribute, is_custom, is_nested_stack},
+    resource_types::{AfterUpdate, Replaces, access::is_naming_attribute, after_update, is_custom, is_nested_stack},
     stack::{
         Engine, StackId,
         predict::{self, Moment, Presence, Referent},
@@ -189,6 +189,11 @@ impl Reader<'_> {
         }
         let is_settled =
             change.presence == Presence::Removed || (change.keeps_resource() && !now.steady_spellings.is_empty());
+        let is_mirror = |attribute: &Text| matches!(after_update(resource_type, attribute), AfterUpdate::Mirrors(_));
+        // A property that is edited in place may now name something else.
+        if !is_settled && change.keeps_resource() && attribute.iter().any(is_mirror) {
+            return Ok(None);
+        }
         let to_come = if is_settled {
             None
         } else {
