@@ -1,4 +1,4 @@
-export { diffTemplate, evaluateTemplate } from './api/entry';
+export { diffTemplate, evaluateTemplate, formatDiff } from './api/entry';
 export { SharedLookups } from './api/shared-lookups';
 export type { CloudAssemblyLike } from './app/assembly';
 export type { DiffAppOptions } from './app/diff-app';

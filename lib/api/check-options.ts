@@ -107,18 +107,32 @@ const COMMON_RULES: Record<keyof CommonOptions, Rule> = {
 };
 
 /** Refuses an option that is misspelt or of the wrong type: ignoring it would give other values. */
-export function checkOptions(options: unknown, ownRules: Record<string, Rule>): void {
+export function checkAgainst(options: unknown, allRules: Record<string, Rule>): void {
   if (!isRecord(options)) throw new InvalidOptionsError('The options must be an object');
-  const rules = new Map(Object.entries({ ...ownRules, ...COMMON_RULES }));
+  const rules = new Map(Object.entries(allRules));
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined) continue;
     const rule = rules.get(name);
     if (!rule) throw new InvalidOptionsError(`\`${name}\` is not an option; they are ${[...rules.keys()].join(', ')}`);
     if (value === null || !rule.holds(value)) throw invalidOption(name, `must be ${rule.expected}`);
   }
+}
+
+/** Checks the options of a call that may read AWS. */
+export function checkOptions(options: unknown, ownRules: Record<string, Rule>): void {
+  checkAgainst(options, { ...ownRules, ...COMMON_RULES });
   const { lookups, sdk } = options as CommonOptions;
   if (lookups && !sdk && !nativeLookups(lookups)) {
     throw new InvalidOptionsError("`lookups` must be this package's SharedLookups, unless `sdk` is given");
+  }
+}
+
+/** Checks an option that gives a base, if it is set. */
+export function checkBase(name: string, base: unknown, rule: Rule, { snapshot, record }: CommonOptions): void {
+  if (base === undefined) return;
+  if (!rule.holds(base)) throw invalidOption(name, `must be ${rule.expected}`);
+  if (snapshot !== undefined || record) {
+    throw invalidOption(name, 'takes the place of the account, so it goes with neither `snapshot` nor `record`');
   }
 }
 

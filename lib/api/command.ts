@@ -26,8 +26,8 @@ export class Command {
   /** There is no plan for `--help`, `--version` or a mistake in the words. */
   readonly plan: Plan | null;
 
-  constructor(words: string[], streams: Streams, version: string) {
-    this.handle = new native.Command(words, JSON.stringify(streams), version);
+  constructor(words: string[], streams: Streams, version: string, isInProject: boolean) {
+    this.handle = new native.Command(words, JSON.stringify(streams), version, isInProject);
     this.plan = decode(this.handle.plan());
   }
 

@@ -1,12 +1,11 @@
 import { InvalidOptionsError } from '../errors';
 import { isRecord, isText } from '../objects';
-import type { DiffTemplateResult } from '../types/diff';
 import type { EvaluateTemplateOptions } from '../types/options';
 import type { EvaluateTemplateResult } from '../types/results';
 import { checkOptions, FLAG, type Rule } from './check-options';
 import type { CommandCall } from './command';
 import type { LocalTemplate, Prepared } from './request';
-import { diffWithStats, evaluationWithStats } from './results';
+import { evaluationWithStats } from './results';
 import { onlyResult, runEngine } from './run';
 import type * as Files from './template-files';
 
@@ -16,15 +15,15 @@ function isTemplate(template: unknown): boolean {
   return isRecord(template) && !ArrayBuffer.isView(template) && typeof template.then !== 'function';
 }
 
-const RULES: Record<string, Rule> = {
+export const RULES = {
   stackName: {
     expected: "a stack's name or ARN",
-    holds: (name) => typeof name === 'string' && /^[\w.:/-]+$/.test(name),
+    holds: (name: unknown) => typeof name === 'string' && /^[\w.:/-]+$/.test(name),
   },
   template: { expected: 'an object, or JSON or YAML text; decode a Buffer first', holds: isTemplate },
   templatePath: { expected: "a file's path", holds: isText },
   nested: FLAG,
-};
+} satisfies Record<string, Rule>;
 
 /** With no file to read, `run` starts in this very turn, and so sees the template and `process.env` as they are now. */
 export async function withStack<Result>(
@@ -51,14 +50,4 @@ export async function evaluateTemplate(
   command?: CommandCall,
 ): Promise<EvaluateTemplateResult> {
   return onlyResult(await withStack(options, (stack) => runEngine(stack, options, command, evaluationWithStats)));
-}
-
-/** `entry.ts` has the public function, and its description. */
-export async function diffTemplate(
-  options: EvaluateTemplateOptions,
-  command?: CommandCall,
-): Promise<DiffTemplateResult> {
-  return onlyResult(
-    await withStack(options, (stack) => runEngine({ ...stack, isDiff: true }, options, command, diffWithStats)),
-  );
 }

@@ -15,6 +15,8 @@ export type StackOptions = Pick<
 /** A template, with those of its nested stacks by logical id. */
 export interface LocalTemplate {
   body: string | object;
+  /** The file that a user named, or that a nested stack names. */
+  path?: string;
   nested?: Record<string, LocalTemplate>;
   /** Whether each of its resources, in nested stacks too, is known to have its construct path in its metadata. */
   namesConstructs?: boolean;
@@ -30,6 +32,8 @@ export interface ConstructPaths {
 export interface Prepared {
   start: number;
   requests: StackRequest[];
+  /** The stacks to compare with, in place of the account. */
+  base?: StackRequest[];
   /** The context keys that an app was synthesized without. */
   missingContext: string[];
   /** Every file that the call has read, or may read. */
@@ -89,7 +93,7 @@ function describeStack({ app, template, overrides = {}, ...stack }: StackRequest
 }
 
 export function encodeRequest(
-  { requests, isDiff = false, target, missingContext }: Call,
+  { requests, base, isDiff = false, target, missingContext }: Call,
   options: CommonOptions,
 ): { json: string; texts: string[] } {
   const { sdk, snapshot, lookups } = options;
@@ -97,6 +101,7 @@ export function encodeRequest(
   const snapshotText = typeof snapshot === 'object' ? encode(snapshot, invalidOptions) : snapshot;
   const request = {
     stacks: requests.map((stack) => describeStack(stack, texts)),
+    base: base?.map((stack) => describeStack(stack, texts)),
     region: options.region,
     revealSecrets: options.revealSecrets ?? false,
     resolveDynamicReferences: options.resolveDynamicReferences ?? false,

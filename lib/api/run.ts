@@ -45,7 +45,7 @@ async function mapInTurns<Text extends string | Buffer, Result>(
 /** Who reads AWS, unless an `sdk` does or nothing is read. The code for credentials is loaded only then. */
 function callerFor(call: Call, options: CommonOptions, isCommand: boolean): Aws.Caller | undefined {
   const namesStack = call.requests.some((stack) => stack.stackName !== undefined);
-  if (options.sdk || options.offline || options.snapshot || !namesStack) return undefined;
+  if (options.sdk || options.offline || options.snapshot || call.base || !namesStack) return undefined;
   const { Caller }: typeof Aws = require('../aws/caller');
   return new Caller({ ...options, isCommand });
 }

@@ -42,11 +42,18 @@ export interface EvaluateAppResult {
 /** An app that has been read, and is ready to be evaluated. */
 export interface PreparedApp extends Prepared {
   reader: AssemblyReader;
+  /** The stacks that the patterns match, in a base too. */
+  matched: Set<AssemblyStack>;
   selected: AssemblyStack[];
 }
 
+export const ASSEMBLY: Rule = {
+  expected: 'a directory or a cloud assembly',
+  holds: (assembly) => directoryOf(assembly) !== undefined,
+};
+
 const RULES: Record<string, Rule> = {
-  assembly: { expected: 'a directory or a cloud assembly', holds: (assembly) => directoryOf(assembly) !== undefined },
+  assembly: ASSEMBLY,
   stacks: { expected: 'a list of patterns', holds: (patterns) => Array.isArray(patterns) && patterns.every(isText) },
   nested: FLAG,
 };
@@ -54,7 +61,7 @@ const RULES: Record<string, Rule> = {
 /** Stands in for a template that cannot be read. The engine then withholds any value that the template might make secret. */
 const UNREADABLE: LocalTemplate = { body: '' };
 
-function requestFor(stack: AssemblyStack, template: LocalTemplate, isSelected: boolean): StackRequest {
+export function requestFor(stack: AssemblyStack, template: LocalTemplate, isSelected: boolean): StackRequest {
   const { id, environment, dependencies, settings, stackName } = stack;
   return { app: { id, isSelected, environment, dependencies, settings }, stackName, template };
 }
@@ -85,7 +92,12 @@ async function readRequests(
   return requests;
 }
 
-export async function prepareApp(options: EvaluateAppOptions, takesDependencies = false): Promise<PreparedApp> {
+/** A pattern may also match one of `earlierStacks`, which a base has. */
+export async function prepareApp(
+  options: EvaluateAppOptions,
+  takesDependencies = false,
+  earlierStacks: AssemblyStack[] = [],
+): Promise<PreparedApp> {
   const start = performance.now();
   if (isRecord(options)) checkIsSynthesized(options.assembly);
   checkOptions(options, RULES);
@@ -95,16 +107,21 @@ export async function prepareApp(options: EvaluateAppOptions, takesDependencies 
   const reader = new AssemblyReader(directory, options.signal);
   return reader.blamingAssembly(async () => {
     const { stacks, missingContext } = await readApp(reader);
-    const named = selectStacks(stacks, options.stacks);
+    const matched = new Set(selectStacks([...stacks, ...earlierStacks], options.stacks));
+    const named = stacks.filter((stack) => matched.has(stack));
     const selected = takesDependencies ? withDependencies(stacks, named) : named;
     const requests = await readRequests(reader, stacks, selected, options);
     const readOnDemand = stacks.flatMap((stack) => stack.assetManifestFiles.concat(stack.metadataFile ?? []));
-    return { start, reader, selected, requests, missingContext, files: [...reader.paths, ...readOnDemand] };
+    return { start, reader, matched, selected, requests, missingContext, files: [...reader.paths, ...readOnDemand] };
   });
 }
 
 /** The app's requests, with the assembly's construct paths for each selected stack whose templates lack some. */
-export async function requestsWithConstructPaths({ reader, selected, requests }: PreparedApp): Promise<StackRequest[]> {
+export async function requestsWithConstructPaths({
+  reader,
+  selected,
+  requests,
+}: Pick<PreparedApp, 'reader' | 'selected' | 'requests'>): Promise<StackRequest[]> {
   const selectedById = new Map(selected.map((stack) => [stack.id, stack]));
   const completed: StackRequest[] = [];
   for (const request of requests) {

@@ -12,7 +12,7 @@ function stacksMatching(stacks: AssemblyStack[], pattern: string): AssemblyStack
   const byTail = stacks.filter(({ id }) => id.endsWith(`/${pattern}`));
   const matching = [byId, byName, byTail].find((found) => found.length > 0);
   if (!matching) {
-    const ids = stacks.map((stack) => stack.id).join(', ');
+    const ids = [...new Set(stacks.map((stack) => stack.id))].join(', ');
     throw optionError(`No stack matches '${pattern}'; the app has ${ids || 'none'}`, { pattern });
   }
   return matching;

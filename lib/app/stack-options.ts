@@ -47,6 +47,19 @@ function shareOf<T>(
   return Object.fromEntries([...bare, ...qualified]);
 }
 
+/** `options`, without the keys that are for a stack other than `stacks`. A base need not have each stack of the app. */
+export function onlyFor(stacks: AssemblyStack[], options: StackOptions): StackOptions {
+  const names = new Set(stacks.flatMap(({ id, stackName }) => [id, stackName]));
+  const isKept = (key: string): boolean => {
+    const stackId = QUALIFIED_KEY.exec(key)?.groups?.stackId;
+    return stackId === undefined || names.has(stackId);
+  };
+  const kept = <T>(values: Readonly<Record<string, T>> = {}): Record<string, T> =>
+    Object.fromEntries(Object.entries(values).filter(([key]) => isKept(key)));
+  const { parameters, attributes, physicalIds } = options;
+  return { parameters: kept(parameters), attributes: kept(attributes), physicalIds: kept(physicalIds) };
+}
+
 /** Gives a function from each selected stack to its own options. */
 export function optionsByStack(
   options: StackOptions,

@@ -1,6 +1,7 @@
-// `--cdk`: runs the project's own CDK CLI in this process, with this package's evaluator in place.
+// The project's own CDK CLI: for `--cdk`, and to synthesize an app.
+import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type * as Register from '../register/main';
 
 export const CDK_FLAG = '--cdk';
@@ -9,8 +10,8 @@ export const CDK_FLAG = '--cdk';
 const CLI_PACKAGES = ['aws-cdk', 'cdk'];
 
 /** Node's resolver is asked, since Yarn's Plug'n'Play has no `node_modules`, and pnpm's `.bin` holds shell scripts. */
-function findCli(): string {
-  const projectRequire = createRequire(join(process.cwd(), 'package.json'));
+export function findCli(project: string): string {
+  const projectRequire = createRequire(resolve(project, 'package.json'));
   for (const name of CLI_PACKAGES) {
     try {
       return join(dirname(projectRequire.resolve(`${name}/package.json`)), 'bin', 'cdk');
@@ -18,12 +19,25 @@ function findCli(): string {
       if ((error as NodeJS.ErrnoException).code !== 'MODULE_NOT_FOUND') throw error;
     }
   }
-  throw new Error(`No CDK CLI is installed for ${process.cwd()}; add aws-cdk to the project's devDependencies`);
+  throw new Error(`No CDK CLI is installed for ${resolve(project)}; add aws-cdk to the project's devDependencies`);
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** An assembly has a file called `cdk.out`, where a project has a folder of that name. */
+export function isProject(folder: string): boolean {
+  return isFile(join(folder, 'cdk.json')) && !isFile(join(folder, 'cdk.out'));
 }
 
 /** The CLI takes over the process: its streams, its signals and its exit status. The app inherits no setting. */
 export function runCdk(args: string[]): void {
-  const script = findCli();
+  const script = findCli('.');
   process.argv.splice(1, Infinity, script, ...args);
   const { register }: typeof Register = require('../register/main');
   register();

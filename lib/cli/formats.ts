@@ -52,8 +52,8 @@ function withoutStats({ stats: _, ...result }: Result): Result {
   return { ...result, [key]: mapValues(result[key] ?? {}, withoutStats) };
 }
 
-export function encodeData(data: Data, result: Result): string {
+export function encodeData(data: Data, result: Result, isForTerminal = false): string {
   const shown = data.kind === 'part' ? data.value : data.hasStats ? result : withoutStats(result);
   const text = data.isYaml ? asYaml(shown) : asJson(shown);
-  return process.stdout.isTTY ? escapeControls(text) : text;
+  return isForTerminal ? escapeControls(text) : text;
 }

@@ -2,7 +2,7 @@
 import type * as Rust from '../api/command';
 import type { Output } from '../types/wire';
 import type * as Call from './call';
-import { CDK_FLAG, runCdk } from './cdk';
+import { CDK_FLAG, isProject, runCdk } from './cdk';
 import { encodeData } from './formats';
 import { ignoreErrorEvents, write } from './streams';
 import { describeStreams, printable } from './terminal';
@@ -13,7 +13,7 @@ const SDK_NOTICE_OFF = 'AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED';
 const OWN_VARIABLES = process.env[SDK_NOTICE_OFF] === undefined ? [SDK_NOTICE_OFF] : [];
 
 async function print({ stdout, data, stderr, status }: Output, result: object = {}): Promise<number> {
-  await write('stdout', data ? encodeData(data, result) : stdout);
+  await write('stdout', data ? encodeData(data, result, process.stdout.isTTY) : stdout);
   await write('stderr', stderr);
   return status;
 }
@@ -22,7 +22,7 @@ async function print({ stdout, data, stderr, status }: Output, result: object = 
 async function run(words: string[]): Promise<number> {
   // The addon is loaded here, so that a missing binary gets one line like any other error.
   const { Command, handOver }: typeof Rust = require('../api/command');
-  const command = new Command(words, describeStreams(), require('../../package.json').version);
+  const command = new Command(words, describeStreams(), require('../../package.json').version, isProject('.'));
   try {
     if (!command.plan) return await print(command.finish());
     const { carryOut }: typeof Call = require('./call');

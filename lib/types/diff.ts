@@ -18,6 +18,8 @@ export type DiffValue = Json | UnknownValue;
 export interface ResourceChange {
   /** From the resource, such as `Properties.Environment.Variables.BATCH`. A dot in a key is `\.`. */
   path: string;
+  /** The path for a person, such as `Properties.Tags.team`, if an item of a list on the way has a name. */
+  label?: string;
   /** The deployed value, if there is one. */
   before?: DiffValue;
   /** The predicted value, if there is one. */
@@ -46,6 +48,27 @@ export interface ResourceDiff {
   loses?: ('policy' | 'replica')[];
   /** Whether a policy keeps the old resource when it is removed or replaced. */
   retained: boolean;
+  /** For a resource that goes, the resource that comes and is plainly the same thing. */
+  movedTo?: Whereabouts;
+  /** For a resource that comes, the resource that goes and is plainly the same thing. */
+  movedFrom?: Whereabouts;
+  /** Where it is declared, if the assembly or the template's file tells. */
+  source?: SourceLine;
+}
+
+/** The other end of a move. */
+export interface Whereabouts {
+  logicalId: string;
+  constructPath?: string;
+  /** The hierarchical id of its stack, if that is another stack. */
+  stack?: string;
+}
+
+/** A line of an app's code, or of a template. */
+export interface SourceLine {
+  /** Relative to the working folder, with forward slashes. */
+  file: string;
+  line: number;
 }
 
 /** One output that would change, or may. */
@@ -130,6 +153,10 @@ export interface StackDiff {
   stackName?: string;
   /** If it is not deployed, all its resources are new. */
   deployed: boolean;
+  /** Set on a top-level stack that was compared with a base, and not with the account. */
+  againstBase?: true;
+  /** Set if only the base has the stack. No deployment deletes such a stack. */
+  leftApp?: true;
   /** By logical id, only those that would be touched, or may be. */
   resources: Record<string, ResourceDiff>;
   /** By name, only those that would change, or may. */
@@ -163,4 +190,16 @@ export interface DiffAppResult {
   stats: Stats;
   /** One for the whole app, if `record` was set. */
   snapshot?: Snapshot;
+}
+
+/** The options of `formatDiff`. */
+export interface FormatDiffOptions {
+  /** Default: `text`. */
+  format?: 'text' | 'markdown' | undefined;
+  /** Markdown leaves out its least important parts to fit this, from 1,000. Default: 65,000, for a comment on GitHub. */
+  maxBytes?: number | undefined;
+  /** In Markdown, each finding links to its line under this prefix, such as `https://HOST/TEAM/APP/blob/COMMIT`. */
+  sourceUrl?: string | undefined;
+  /** Fold nothing, and show the properties of what is added. */
+  verbose?: boolean | undefined;
 }

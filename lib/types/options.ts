@@ -96,3 +96,11 @@ export interface EvaluateTemplateOptions extends CommonOptions {
   /** Evaluate each nested stack too, into `nestedStacks`. */
   nested?: boolean | undefined;
 }
+
+/** The options of `diffTemplate`. */
+export interface DiffTemplateOptions extends EvaluateTemplateOptions {
+  /** An earlier template to compare with, in place of the account. It counts as deployed with the same `parameters`. */
+  base?: string | object | undefined;
+  /** A file, in place of `base`. The templates that its nested stacks name by a local path are read too. */
+  basePath?: string | undefined;
+}

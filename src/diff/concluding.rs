@@ -88,7 +88,14 @@ fn resource_diff(resource: ResourceDelta) -> ResourceDiff {
 
 fn change(ChangeDelta { change, causes }: ChangeDelta) -> Change {
     let (before, after) = (change.before.shown(), change.after.shown());
-    Change { path: dotted_path(&change.path), label: label(&change.path), before, after, replaces: change.replaces, causes }
+    Change {
+        path: dotted_path(&change.path),
+        label: label(&change.path),
+        before,
+        after,
+        replaces: change.replaces,
+        causes,
+    }
 }
 
 fn output_diff(OutputDelta { action, before, after, imported_by }: OutputDelta) -> OutputDiff {

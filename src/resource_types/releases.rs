@@ -29,6 +29,7 @@ const CODE_PATHS: &[(&str, &[&str])] = &[
     ("AWS::Serverless::LayerVersion", &["ContentUri", "ContentUri.Key"]),
 ];
 
+/// The row of a type, if it has one.
 pub fn rollover(resource_type: &str) -> Option<&'static Rollover> {
     ROLLOVERS.iter().find(|row| row.resource_type == resource_type)
 }

@@ -74,7 +74,10 @@ pub fn print(stacks: &AppDiff, printer: &mut Printer<'_>) -> Result<(), String> 
 pub fn format_diff(json: &str, is_markdown: bool, layout: &Layout) -> Result<String, Error> {
     layout.check("`maxBytes`", "`sourceUrl`").map_err(Error::InvalidOptions)?;
     // The parser's own message may quote a value, and the result may hold a revealed secret.
-    let stacks: AppDiff = serde_json::from_str(json).map_err(|_| {
+    let mut parser = serde_json::Deserializer::from_str(json);
+    // A chain of causes can be deeper than the default limit. The encoder of the JSON has bounded its depth.
+    parser.disable_recursion_limit();
+    let stacks: AppDiff = serde::Deserialize::deserialize(&mut parser).map_err(|_| {
         Error::InvalidOptions("formatDiff takes what diffTemplate or diffApp gives, in this release".to_owned())
     })?;
     let outline = Outline::of(&stacks, &Accepted::default(), &[], Audience::Library);
