@@ -114,6 +114,8 @@ export type DiffValue = Json | UnknownValue;
 export interface ResourceChange {
 	/** From the resource, such as `Properties.Environment.Variables.BATCH`. A dot in a key is `\.`. */
 	path: string;
+	/** The path for a person, such as `Properties.Tags.team`, if an item of a list on the way has a name. */
+	label?: string;
 	/** The deployed value, if there is one. */
 	before?: DiffValue;
 	/** The predicted value, if there is one. */
@@ -141,6 +143,25 @@ export interface ResourceDiff {
 	loses?: ("policy" | "replica")[];
 	/** Whether a policy keeps the old resource when it is removed or replaced. */
 	retained: boolean;
+	/** For a resource that goes, the resource that comes and is plainly the same thing. */
+	movedTo?: Whereabouts;
+	/** For a resource that comes, the resource that goes and is plainly the same thing. */
+	movedFrom?: Whereabouts;
+	/** Where it is declared, if the assembly or the template's file tells. */
+	source?: SourceLine;
+}
+/** The other end of a move. */
+export interface Whereabouts {
+	logicalId: string;
+	constructPath?: string;
+	/** The hierarchical id of its stack, if that is another stack. */
+	stack?: string;
+}
+/** A line of an app's code, or of a template. */
+export interface SourceLine {
+	/** Relative to the working folder, with forward slashes. */
+	file: string;
+	line: number;
 }
 /** One output that would change, or may. */
 export interface OutputDiff {
@@ -205,6 +226,10 @@ export interface StackDiff {
 	stackName?: string;
 	/** If it is not deployed, all its resources are new. */
 	deployed: boolean;
+	/** Set on a top-level stack that was compared with a base, and not with the account. */
+	againstBase?: true;
+	/** Set if only the base has the stack. No deployment deletes such a stack. */
+	leftApp?: true;
 	/** By logical id, only those that would be touched, or may be. */
 	resources: Record<string, ResourceDiff>;
 	/** By name, only those that would change, or may. */
@@ -236,6 +261,17 @@ export interface DiffAppResult {
 	stats: Stats;
 	/** One for the whole app, if `record` was set. */
 	snapshot?: Snapshot;
+}
+/** The options of `formatDiff`. */
+export interface FormatDiffOptions {
+	/** Default: `text`. */
+	format?: "text" | "markdown" | undefined;
+	/** Markdown leaves out its least important parts to fit this, from 1,000. Default: 65,000, for a comment on GitHub. */
+	maxBytes?: number | undefined;
+	/** In Markdown, each finding links to its line under this prefix, such as `https://HOST/TEAM/APP/blob/COMMIT`. */
+	sourceUrl?: string | undefined;
+	/** Fold nothing, and show the properties of what is added. */
+	verbose?: boolean | undefined;
 }
 /** The calls of the toolkit's CloudFormation client that are used. */
 export interface CloudFormationClientLike {
@@ -408,6 +444,13 @@ export interface EvaluateTemplateOptions extends CommonOptions {
 	/** Evaluate each nested stack too, into `nestedStacks`. */
 	nested?: boolean | undefined;
 }
+/** The options of `diffTemplate`. */
+export interface DiffTemplateOptions extends EvaluateTemplateOptions {
+	/** An earlier template to compare with, in place of the account. It counts as deployed with the same `parameters`. */
+	base?: string | object | undefined;
+	/** A file, in place of `base`. The templates that its nested stacks name by a local path are read too. */
+	basePath?: string | undefined;
+}
 /**
  * Evaluates a template as far as it can be known, against a deployed stack. Each value is the one that
  * CloudFormation gives; each expression that has none stays in place, and is listed in `unresolved`.
@@ -427,7 +470,16 @@ export declare function evaluateTemplate(options: EvaluateTemplateOptions): Prom
  *
  * @throws {@link CfnEvaluateError} if the input is bad, or if the deployed stack cannot be read.
  */
-export declare function diffTemplate(options: EvaluateTemplateOptions): Promise<DiffTemplateResult>;
+export declare function diffTemplate(options: DiffTemplateOptions): Promise<DiffTemplateResult>;
+/**
+ * Gives the report of a diff, as the command prints it. It needs only the result, which may have been saved as JSON.
+ *
+ * @example
+ * const comment = formatDiff(await diffApp({ assembly: 'cdk.out', base: 'main/cdk.out' }), { format: 'markdown' });
+ *
+ * @throws {@link InvalidOptionsError} if `result` is no diff, or an option is bad.
+ */
+export declare function formatDiff(result: StackDiff | DiffAppResult, options?: FormatDiffOptions): string;
 /**
  * One Cloud Control read per resource, one read of each other stack's outputs, and one limit on calls in
  * flight, for all the evaluations that share it. A failure is not cached. An answer is kept for the life of
@@ -475,6 +527,8 @@ export interface EvaluateAppResult {
 export interface DiffAppOptions extends EvaluateAppOptions {
 	/** Leave out the stacks that the selected ones depend on. Default: compare those too, as `cdk deploy` deploys them. */
 	exclusively?: boolean | undefined;
+	/** An earlier assembly to compare with, in place of the account. It counts as deployed with the same `parameters`. */
+	base?: CloudAssemblyLike | undefined;
 }
 /** Whose environment is wanted. */
 export interface EnvironmentTarget {

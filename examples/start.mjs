@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { evaluateTemplate, parseIntrinsic } from 'cfn-evaluate';
+import { diffTemplate, evaluateTemplate, formatDiff, parseIntrinsic } from 'cfn-evaluate';
 
 const read = (name) => JSON.parse(readFileSync(new URL(name, import.meta.url), 'utf8'));
 const template = read('service.template.json');
@@ -79,3 +79,11 @@ console.log(`\n${bold('What a deployment would do')} ${dim(`(cfn-evaluate ${diff
 const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
 const files = ['--template', pathOf('service.template.json'), '--snapshot', pathOf('service.diff-snapshot.json')];
 execFileSync(process.execPath, [pathOf('../bin/cfn-evaluate.js'), ...diffArguments, ...files], { stdio: 'inherit' });
+
+// A pull request needs no account: the template is compared with its earlier version.
+const edited = structuredClone(template);
+const store = Object.keys(edited.Resources).find((id) => edited.Resources[id].Type === 'AWS::SQS::Queue');
+edited.Resources[store].Properties = { ...edited.Resources[store].Properties, FifoQueue: true };
+const review = await diffTemplate({ stackName: 'Service', template: edited, base: template });
+console.log(`\n${bold('A review, with no account')} ${dim('(of a change that makes a queue FIFO, as with --diff --base)')}`);
+process.stdout.write(formatDiff(review));

@@ -10,7 +10,8 @@ const { serve, url } = withAws();
 const LONG = 300_000;
 
 async function run(scenario, timeout = 50_000) {
-  const args = ['--expose-gc', join(__dirname, 'fixtures', 'scenarios.js'), scenario];
+  // Newer versions of V8 let the young generation grow by tens of MiB, which would pass for a leak.
+  const args = ['--expose-gc', '--max-semi-space-size=4', join(__dirname, 'fixtures', 'scenarios.js'), scenario];
   const { stdout, stderr } = await promisify(execFile)(process.execPath, args, {
     env: loopbackEnvironment(url()),
     timeout,

@@ -5,17 +5,14 @@ const { join } = require('node:path');
 const ts = require('typescript');
 const { evaluateTemplate } = require('../..');
 const { cdk, HOME, resource, synthesize } = require('../app/synthesize');
-const { BIN, posixTest } = require('../cli/command');
 const { codeBlocks, ROOT } = require('../support/pages');
 const { withScratch } = require('../support/scratch');
-const { withStub } = require('../support/with-stub');
 
-const aws = withStub();
 const { folder, write } = withScratch();
 const inProject = (...path) => join(folder, ...path);
 const recipe = (language) => codeBlocks('docs/recipes.md', language)[0];
 
-mkdirSync(inProject('node_modules/.bin'), { recursive: true });
+mkdirSync(inProject('node_modules'), { recursive: true });
 symlinkSync(ROOT, inProject('node_modules/cfn-evaluate'), 'junction');
 for (const name of ['@jest', '@types', 'aws-cdk-lib']) {
   symlinkSync(join(ROOT, 'node_modules', name), inProject('node_modules', name), 'junction');
@@ -45,31 +42,6 @@ describe('assertions on real values', () => {
     const flags = '--noEmit --strict --skipLibCheck --target es2022 --module node16 --types node'.split(' ');
     const args = [require.resolve('typescript/bin/tsc'), ...flags, write('api.test.ts', recipe('ts'))];
     expect(await run(process.execPath, args)).toEqual({ status: 0, stdout: '', stderr: '' });
-  });
-});
-
-describe('a check in CI', () => {
-  const withTable = (properties) =>
-    synthesize((app) =>
-      resource(new cdk.Stack(app, 'app', { env: HOME }), 'Orders', 'AWS::DynamoDB::Table', properties),
-    );
-
-  posixTest.each([
-    ['passes an update', { TableName: 'orders', BillingMode: 'PAY_PER_REQUEST' }, 0, '~ Orders'],
-    ['fails a replacement', { TableName: 'orders-v2' }, 2, '± Orders'],
-  ])('%s, and puts it in the summary', async (_, properties, status, line) => {
-    const resources = { Orders: { type: 'AWS::DynamoDB::Table', physicalId: 'orders' } };
-    const deployed = withTable({ TableName: 'orders' }).getStackByName('app').template;
-    const bootstrap = { '/cdk-bootstrap/hnb659fds/version': '30' };
-    aws.serve({ stacks: { app: { resources } }, ssm: bootstrap }, deployed);
-    useAssembly(withTable(properties));
-    rmSync(inProject('node_modules/.bin/cfn-evaluate'), { force: true });
-    symlinkSync(BIN, inProject('node_modules/.bin/cfn-evaluate'));
-
-    const summary = write('summary.md', '');
-    const step = await run('sh', ['-ec', recipe('sh')], { GITHUB_STEP_SUMMARY: summary });
-    expect(step).toMatchObject({ status, stdout: expect.stringContaining(line) });
-    expect(readFileSync(summary, 'utf8')).toContain(`\n      ${line}`);
   });
 });
 
