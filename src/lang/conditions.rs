@@ -2,8 +2,8 @@
 
 use super::{Marked, Marks, Name, Names, functions, mappings::lossy_spelling, value_of};
 use crate::{
-    report::{Reason, Resolved, Stop, catch_failure},
-    step::{together, with_room_to_recurse},
+    report::{Reason, Resolved, Stop, any_true, catch_failure},
+    step::with_room_to_recurse,
     template::{Text, Value, syntax},
 };
 
@@ -64,14 +64,8 @@ fn are_equal(left: &str, right: &str) -> Result<bool, Reason> {
 
 /// `Fn::And` or `Fn::Or`: one operand that is `decisive` settles it, whatever else is unknown.
 fn decided_by(names: &mut dyn Names, decisive: bool, operands: &[Value]) -> Resolved<bool> {
-    let truths = together(operands.iter().map(|operand| catch_failure(truth_of(names, operand))))?;
-    if truths.iter().any(|truth| matches!(truth, Ok(truth) if *truth == decisive)) {
-        return Ok(decisive);
-    }
-    match truths.into_iter().find_map(Result::err) {
-        Some(reason) => Err(reason.into()),
-        None => Ok(!decisive),
-    }
+    let is_decided = any_true(operands.iter().map(|operand| Ok(truth_of(names, operand)? == decisive)))?;
+    Ok(if is_decided { decisive } else { !decisive })
 }
 
 /// An argument of a condition function, as the text that is compared.

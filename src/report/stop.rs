@@ -1,7 +1,7 @@
 //! The two ways in which work on a value ends early.
 
 use super::Reason;
-use crate::step::{Blocked, Step};
+use crate::step::{Blocked, Step, together};
 
 /// Why there is no value.
 #[derive(Clone, Debug)]
@@ -33,5 +33,17 @@ pub fn catch_failure<T>(resolved: Resolved<T>) -> Step<Result<T, Reason>> {
         Ok(value) => Ok(Ok(value)),
         Err(Stop::Failed(reason)) => Ok(Err(reason)),
         Err(Stop::Blocked) => Err(Blocked),
+    }
+}
+
+/// `true` if any verdict is. With no `true` among them, the first failure makes the whole unknown.
+pub fn any_true(verdicts: impl IntoIterator<Item = Resolved<bool>>) -> Resolved<bool> {
+    let verdicts = together(verdicts.into_iter().map(catch_failure))?;
+    if verdicts.iter().any(|verdict| matches!(verdict, Ok(true))) {
+        return Ok(true);
+    }
+    match verdicts.into_iter().find_map(Result::err) {
+        Some(reason) => Err(reason.into()),
+        None => Ok(false),
     }
 }

@@ -7,7 +7,7 @@ use super::{Sensitivity, assembled};
 use crate::{
     facts::{Facts, NoAnswer, Query},
     lang::{self, Marked, Marks, Mention, StackOutput, may_hold_dynamic_reference},
-    report::{Reason, Resolved, catch_failure},
+    report::{Reason, Resolved, any_true, catch_failure},
     stack::world::{
         Declaration, Fallback, Node, ParameterInput, SecretSite, StackId, StackName, View, ViewKind, app,
         declaration::is_no_echo_as_given,
@@ -15,7 +15,6 @@ use crate::{
         deployment::{self, MASK},
         nested,
     },
-    step::together,
     template::{Call, Text, Value, syntax},
 };
 
@@ -37,18 +36,6 @@ pub fn judge(view: &mut View<'_>, site: &SecretSite) -> Verdict {
         SecretSite::Parameter(name) => judge_parameter(view, name),
         SecretSite::Export(name) => judge_export(view, name),
         SecretSite::StackOutput(output) => judge_stack_output(view, output),
-    }
-}
-
-/// `true` if any verdict is. With no secret among them, an unknown verdict makes the whole unknown.
-fn any(verdicts: impl IntoIterator<Item = Verdict>) -> Verdict {
-    let verdicts = together(verdicts.into_iter().map(catch_failure))?;
-    if verdicts.iter().any(|verdict| matches!(verdict, Ok(true))) {
-        return Ok(true);
-    }
-    match verdicts.into_iter().find_map(Result::err) {
-        Some(reason) => Err(reason.into()),
-        None => Ok(false),
     }
 }
 
@@ -192,7 +179,7 @@ fn any_local_secret(view: &mut View<'_>, outputs: Vec<(StackId, Text)>) -> Verdi
     let verdicts = outputs
         .into_iter()
         .map(|(stack, output)| view.of(stack, ViewKind::Given).ask(Node::MayBeSecret(SecretSite::Output(output))));
-    Ok(catch_failure(any(verdicts))?.unwrap_or(false))
+    Ok(catch_failure(any_true(verdicts))?.unwrap_or(false))
 }
 
 /// Whether any branch of `expression` draws on a secret.
@@ -200,7 +187,7 @@ fn holds_secret(view: &mut View<'_>, expression: &Value) -> Verdict {
     if may_hold_dynamic_reference(expression) {
         return Ok(true);
     }
-    let is_secret = any(lang::mentions(expression).iter().map(|mention| judge_mention(view, mention)))?;
+    let is_secret = any_true(lang::mentions(expression).iter().map(|mention| judge_mention(view, mention)))?;
     Ok(is_secret || assembled::is_dynamic_reference(view, expression)?)
 }
 
