@@ -194,7 +194,6 @@ pub(super) fn to_json_string(value: &Value) -> Resolved<Marked> {
 fn check_numbers(value: &Value) -> Result<(), Reason> {
     match value {
         Value::Number(_) => text(TO_JSON_STRING, value).map(drop),
-        Value::List(items) => items.iter().try_for_each(check_numbers),
-        _ => value.entries().iter().try_for_each(|(_, member)| check_numbers(member)),
+        _ => value.members().try_for_each(check_numbers),
     }
 }

@@ -44,9 +44,7 @@ pub fn conditions_in(definition: &Value) -> Option<Vec<Text>> {
     {
         return Some(vec![name.as_text()?.clone()]);
     }
-    let members = definition.entries().iter().map(|(_, member)| member);
-    let found: Option<Vec<Vec<Text>>> =
-        definition.as_list().unwrap_or_default().iter().chain(members).map(conditions_in).collect();
+    let found: Option<Vec<Vec<Text>>> = definition.members().map(conditions_in).collect();
     Some(found?.concat())
 }
 
@@ -64,10 +62,7 @@ fn collect(expression: &Value, found: &mut Vec<Mention>) {
             Err(_) => {}
         }
     }
-    for item in expression.as_list().unwrap_or_default() {
-        collect(item, found);
-    }
-    for (_, member) in expression.entries() {
+    for member in expression.members() {
         collect(member, found);
     }
 }

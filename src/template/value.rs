@@ -276,6 +276,11 @@ impl Value {
         self.as_object().map_or(&[], |object| object)
     }
 
+    /// The items of a list or the members of an object, and none for a scalar.
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Value> {
+        self.as_list().unwrap_or_default().iter().chain(self.entries().iter().map(|(_, member)| member))
+    }
+
     /// The strings in a list, and none for anything else.
     pub fn texts(&self) -> impl Iterator<Item = &Text> {
         self.as_list().unwrap_or_default().iter().filter_map(Self::as_text)

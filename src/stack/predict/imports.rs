@@ -23,10 +23,7 @@ pub fn missing_imports(view: &mut View<'_>, expression: &Value) -> Step<Vec<Reas
             Some(choice) => choice.taken(view)?.into_iter().collect(),
             None => Vec::new(),
         },
-        _ => match expression.as_list() {
-            Some(items) => items.iter().collect(),
-            None => expression.entries().iter().map(|(_, member)| member).collect(),
-        },
+        _ => expression.members().collect(),
     };
     Ok(together(parts.into_iter().map(|part| with_room_to_recurse(|| missing_imports(view, part))))?.concat())
 }

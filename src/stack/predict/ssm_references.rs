@@ -85,8 +85,7 @@ impl References {
 
     fn add_written(&mut self, expression: &Value) {
         expression.as_text().into_iter().for_each(|text| self.add_text(text));
-        let members = expression.entries().iter().map(|(_, member)| member);
-        members.chain(expression.as_list().unwrap_or_default()).for_each(|member| self.add_written(member));
+        expression.members().for_each(|member| self.add_written(member));
     }
 
     fn add_evaluated(&mut self, side: &Side) {

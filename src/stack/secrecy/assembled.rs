@@ -54,8 +54,7 @@ fn add_text(view: &mut View<'_>, expression: &Value, text: &mut String) -> Resol
             *text += literal;
             Ok(())
         }
-        (_, Value::List(items)) => items.iter().try_for_each(|item| add_text(view, item, text)),
-        _ => expression.entries().iter().try_for_each(|(_, member)| add_text(view, member, text)),
+        _ => expression.members().try_for_each(|member| add_text(view, member, text)),
     })
 }
 
