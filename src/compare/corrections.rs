@@ -1,10 +1,10 @@
 //! Works out what a correction says of one edit to a resource.
 
-use super::{Comparison, Likeness, Shape, Side};
+use super::{Comparison, Likeness, Shape, Side, text::text_of};
 use crate::{
     limits,
     resource_types::{Condition, Correction, Replaces},
-    template::Value,
+    template::Text,
 };
 
 /// The two sides of a resource, as far as the conditions of corrections read them.
@@ -90,11 +90,8 @@ fn holds(condition: Condition, own_path: &str, likeness: &Likeness, edit: &Edit<
 /// The value at a dotted path through objects, or `None` if the path leads into something that is unknown.
 fn at<'a>(side: &'a Side, path: &str) -> Option<&'a Side> {
     path.split('.').try_fold(side, |side, wanted| match &side.shape {
-        Shape::Object(members) => {
-            Some(members.iter().find(|(key, _)| key == wanted).map_or(Side::ABSENT, |(_, member)| member))
-        }
         Shape::Unknown(_) => None,
-        _ => Some(Side::ABSENT),
+        _ => Some(side.member(wanted)),
     })
 }
 
@@ -117,15 +114,11 @@ fn is_blank(side: Option<&Side>) -> Truth {
 }
 
 /// The text of a scalar, or `default` for an absent value. `None` if the text is unknown or a secret.
-fn text_or(side: Option<&Side>, default: &str) -> Option<String> {
+fn text_or(side: Option<&Side>, default: &str) -> Option<Text> {
     if side?.is_absent() {
-        return Some(default.to_owned());
+        return Some(default.into());
     }
-    match side?.as_scalar()? {
-        Value::String(text) | Value::Number(text) => Some(text.to_string()),
-        Value::Bool(truth) => Some(truth.to_string()),
-        _ => None,
-    }
+    text_of(side?.as_scalar()?)
 }
 
 fn texts_agree(

@@ -1,7 +1,10 @@
 //! Whether a difference in a resource's properties forces its replacement.
 
 use super::{Comparison, Difference, Edit, Key, Likeness, Shape, Side, corrections};
-use crate::resource_types::{Replaces, UpdateRules};
+use crate::{
+    resource_types::{Replaces, UpdateRules},
+    template::syntax::is_under,
+};
 
 /// `difference` is one of those of `edit`, and has a path that starts with `Properties`.
 pub fn replaces(rules: &UpdateRules, likeness: &Likeness, edit: &Edit<'_>, difference: &Difference<'_>) -> Replaces {
@@ -24,10 +27,7 @@ pub fn replaces(rules: &UpdateRules, likeness: &Likeness, edit: &Edit<'_>, diffe
 
 /// What the generated data says of the paths that have no correction.
 fn uncorrected(rules: &UpdateRules, likeness: &Likeness, difference: &Difference<'_>) -> Replaces {
-    let is_corrected = |pattern: &str| {
-        let mut rests = rules.corrections().filter_map(|(corrected, _)| pattern.strip_prefix(corrected));
-        rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
+    let is_corrected = |pattern: &str| rules.corrections().any(|(corrected, _)| is_under(pattern, corrected));
     let patterns = rules.replacing_paths().filter(|(pattern, _)| !is_corrected(pattern));
     let verdicts =
         patterns.filter_map(|(pattern, if_changed)| verdict_at(pattern, likeness, difference, || if_changed));

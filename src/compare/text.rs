@@ -148,7 +148,7 @@ fn with_question_marks(text: &str, marks: fn(char) -> usize) -> String {
     lossy
 }
 
-fn text_of(scalar: &Value) -> Option<Text> {
+pub(super) fn text_of(scalar: &Value) -> Option<Text> {
     match scalar {
         Value::String(text) | Value::Number(text) => Some(text.clone()),
         Value::Bool(truth) => Some(truth.to_string().into()),

@@ -127,10 +127,9 @@ impl Gap {
     }
 
     fn remedy(&self, audience: Audience) -> String {
-        let for_audience = |library, command| if audience == Audience::Library { library } else { command };
         let clause = match &self.cause {
             Cause::Unanswered(Unanswered { why: NoAnswer::NotRecorded, .. }) => {
-                for_audience("record the snapshot again, with this diff", "record the snapshot again with --diff")
+                audience.choose("record the snapshot again, with this diff", "record the snapshot again with --diff")
             }
             Cause::Unanswered(Unanswered { api, why: NoAnswer::Refused(failure) }) => match failure.code.as_str() {
                 _ if failure.is_denial() => return Remedy::Allow(api).clause(audience),
@@ -139,7 +138,7 @@ impl Gap {
                 _ => "try again",
             },
             Cause::Unanswered(_) | Cause::Unusable(_) => "review a change set for it",
-            Cause::TemplateMissing => for_audience(
+            Cause::TemplateMissing => audience.choose(
                 "name that template by a local path and pass `templatePath`, or compare an app's assembly",
                 "name that template by a local path in the file of --template, or use --app",
             ),

@@ -20,7 +20,7 @@ impl Work for Plan {
     }
 
     fn deployed_children(&self) -> &[Text] {
-        Self::deployed_children(self)
+        &self.deployed_children
     }
 
     /// What breaks a constraint is a problem in a diff, and one of its pieces finds that.

@@ -22,7 +22,7 @@ impl Audience {
         }
     }
 
-    fn choose(self, for_library: &'static str, for_command: &'static str) -> &'static str {
+    pub(crate) fn choose(self, for_library: &'static str, for_command: &'static str) -> &'static str {
         match self {
             Self::Library => for_library,
             Self::Command | Self::AppCommand => for_command,

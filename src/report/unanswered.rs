@@ -1,6 +1,6 @@
 //! A call that gave no answer, as opposed to an answer that says that there is no value.
 
-use super::{ParameterProblem, Reason};
+use super::Reason;
 use crate::facts::{NoAnswer, STACK_NOT_FOUND};
 
 /// These refusals are answers: they tell of the stack or the resource, and no permission or retry would change them.
@@ -21,13 +21,8 @@ impl Unanswered {
 
     /// The call that is to blame for `reason`, if there is one.
     pub fn behind(reason: &Reason) -> Option<Self> {
-        match reason {
-            Reason::Condition { cause, .. }
-            | Reason::Loop(cause)
-            | Reason::Attribute { cause, .. }
-            | Reason::Identifier { cause, .. }
-            | Reason::MayBeSecret { cause, .. }
-            | Reason::Parameter { problem: ParameterProblem::FromParent(cause), .. } => Self::behind(cause),
+        match reason.root() {
+            Reason::MayBeSecret { cause, .. } => Self::behind(cause),
             Reason::Lookup { why: NoAnswer::Empty | NoAnswer::OnlyInAccount, .. } => None,
             Reason::Lookup { why, .. } if ANSWERS.iter().any(|code| why.is_refusal(code)) => None,
             Reason::Lookup { api, why } => Some(Self { api, why: why.clone() }),

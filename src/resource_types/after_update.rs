@@ -53,10 +53,7 @@ fn is_fixed_by_schema(resource_type: &str, attribute: &str) -> bool {
 
 fn rows_of(resource_type: &str) -> &'static [UpdateRow] {
     let position = AFTER_UPDATE.binary_search_by_key(&resource_type, |(name, _)| name).ok();
-    match position.and_then(|position| AFTER_UPDATE.get(position)) {
-        Some((_, rows)) => rows,
-        None => &[],
-    }
+    position.and_then(|position| AFTER_UPDATE.get(position)).map_or(&[], |(_, rows)| rows)
 }
 
 /// Some attributes of a type, and what an update does to each of them.

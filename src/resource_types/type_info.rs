@@ -4,7 +4,7 @@ use super::{
     read_differs,
     table::{self, Name, Row},
 };
-use crate::template::Text;
+use crate::template::{Text, syntax::is_under};
 
 /// One resource type.
 #[derive(Clone, Debug)]
@@ -119,10 +119,7 @@ impl TypeInfo {
 
     /// True if `name` is an attribute, or a dotted path into one.
     pub fn covers(&self, name: &str) -> bool {
-        self.attributes().any(|attribute| match name.strip_prefix(attribute) {
-            Some(rest) => rest.is_empty() || rest.starts_with('.'),
-            None => false,
-        })
+        self.attributes().any(|attribute| is_under(name, attribute))
     }
 
     /// True if the property `name` is a part of the physical id.

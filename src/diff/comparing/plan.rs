@@ -55,7 +55,7 @@ pub struct Plan {
     failed_loops: FailedLoops,
     certainty: Certainty,
     /// The logical ids of the nested stacks that are deployed.
-    deployed_children: Vec<Text>,
+    pub deployed_children: Vec<Text>,
     pieces: Vec<(Piece, Finding)>,
     /// What the second round looks at.
     checked_stack: checking::Stack,
@@ -134,10 +134,6 @@ impl Plan {
             template,
             failed_loops,
         }))
-    }
-
-    pub fn deployed_children(&self) -> &[Text] {
-        &self.deployed_children
     }
 
     pub fn piece_count(&self) -> usize {
