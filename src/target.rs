@@ -44,6 +44,16 @@ pub fn written_construct_path(resource: &Value) -> Option<&Text> {
     resource.at(&["Metadata", "aws:cdk:path"])?.as_text()
 }
 
+/// A construct path without the parts that the CDK adds below the construct that its user wrote.
+pub fn construct_name(path: &str) -> String {
+    if path.ends_with(".NestedStackResource")
+        && let Some((stack, _)) = path.rsplit_once(".NestedStack/")
+    {
+        return stack.to_owned();
+    }
+    path.strip_suffix("/Resource").unwrap_or(path).to_owned()
+}
+
 impl Candidate {
     /// What a person calls it: its construct, or else its logical path.
     pub fn name(&self) -> String {
@@ -281,14 +291,4 @@ mod tests {
         assert_eq!(outcome("Jobs", &stack), "2 resources fit 'Jobs'; name one of One/Queue, Two/Queue");
         assert_eq!(outcome("Two/Queue", &stack), "Two/Queue");
     }
-}
-
-/// A construct path without the parts that the CDK adds below the construct that its user wrote.
-pub fn construct_name(path: &str) -> String {
-    if path.ends_with(".NestedStackResource")
-        && let Some((stack, _)) = path.rsplit_once(".NestedStack/")
-    {
-        return stack.to_owned();
-    }
-    path.strip_suffix("/Resource").unwrap_or(path).to_owned()
 }

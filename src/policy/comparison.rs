@@ -1,4 +1,5 @@
 //! What one side allows that the other does not. Swap the sides to find what is lost.
+#![allow(clippy::mutable_key_type, reason = "a statement's hash leaves out its JSON, whose index is built lazily")]
 
 use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
