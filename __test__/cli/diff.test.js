@@ -203,6 +203,7 @@ test('--format json prints the result, and --record a snapshot that gives it aga
     resources: { Table: expect.objectContaining({ action: 'replace', stateful: true, retained: false }) },
     outputs: {},
     settings: [],
+    access: [],
     problems: [],
     incomplete: [],
     nestedStacks: {},
