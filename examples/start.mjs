@@ -85,5 +85,7 @@ const edited = structuredClone(template);
 const store = Object.keys(edited.Resources).find((id) => edited.Resources[id].Type === 'AWS::SQS::Queue');
 edited.Resources[store].Properties = { ...edited.Resources[store].Properties, FifoQueue: true };
 const review = await diffTemplate({ stackName: 'Service', template: edited, base: template });
-console.log(`\n${bold('A review, with no account')} ${dim('(of a change that makes a queue FIFO, as with --diff --base)')}`);
+console.log(
+  `\n${bold('A review, with no account')} ${dim('(of a change that makes a queue FIFO, as with --diff --base)')}`,
+);
 process.stdout.write(formatDiff(review));

@@ -33,7 +33,22 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("diff", &["compare", "facts", "lang", "policy", "prepare", "report", "resource_types", "stack", "target"]),
     ("environment", &["lang", "report", "stack"]),
     // It schedules the graph's work, and evaluates each piece of a template.
-    ("driver", &["diff", "environment", "facts", "graph", "lang", "prepare", "report", "resource_types", "source", "stack", "target"]),
+    (
+        "driver",
+        &[
+            "diff",
+            "environment",
+            "facts",
+            "graph",
+            "lang",
+            "prepare",
+            "report",
+            "resource_types",
+            "source",
+            "stack",
+            "target",
+        ],
+    ),
     // The class asks one view many small questions, which no walk of a whole template does.
     (
         "toolkit",

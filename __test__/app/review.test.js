@@ -35,7 +35,10 @@ const functionIn = (scope, id, more) =>
     code: lambda.Code.fromInline('exports.handler = () => 1'),
     ...more,
   });
-const resourcesOf = (diff) => [...Object.values(diff.resources), ...Object.values(diff.nestedStacks).flatMap(resourcesOf)];
+const resourcesOf = (diff) => [
+  ...Object.values(diff.resources),
+  ...Object.values(diff.nestedStacks).flatMap(resourcesOf),
+];
 
 describe('one edit is one finding', () => {
   test('in 50 stacks, with no call', async () => {
@@ -170,7 +173,9 @@ describe('a rename', () => {
       tableIn(isNew ? home : shop, 'Orders');
     });
     expect(stacks.Shop.resources.OrdersA9B65338.movedTo).toMatchObject({ stack: expect.stringMatching(stack) });
-    expect(text).toMatch(/→ Shop\/Orders moves to (Shop\/)?Data\/Orders.*\n.* is deleted with its data.*\n.*cdk refactor/);
+    expect(text).toMatch(
+      /→ Shop\/Orders moves to (Shop\/)?Data\/Orders.*\n.* is deleted with its data.*\n.*cdk refactor/,
+    );
   });
 
   test('is not guessed between two that are alike', async () => {

@@ -13,7 +13,9 @@ const table = (TableName) => ({ Type: 'AWS::DynamoDB::Table', Properties: { Tabl
 const topic = (DisplayName) => ({ Type: 'AWS::SNS::Topic', Properties: { DisplayName } });
 const trusting = (AWS) => ({
   Type: 'AWS::IAM::Role',
-  Properties: { AssumeRolePolicyDocument: { Statement: [{ Effect: 'Allow', Action: 'sts:AssumeRole', Principal: { AWS } }] } },
+  Properties: {
+    AssumeRolePolicyDocument: { Statement: [{ Effect: 'Allow', Action: 'sts:AssumeRole', Principal: { AWS } }] },
+  },
 });
 const parameters = { 'AWS::AccountId': '111122223333' };
 const diffOf = (base, Resources) =>
@@ -21,7 +23,9 @@ const diffOf = (base, Resources) =>
 
 describe('Markdown', () => {
   const tokensOf = (markdown) =>
-    new MarkdownIt({ html: true, linkify: true }).parse(markdown, {}).flatMap((token) => [token, ...(token.children ?? [])]);
+    new MarkdownIt({ html: true, linkify: true })
+      .parse(markdown, {})
+      .flatMap((token) => [token, ...(token.children ?? [])]);
   const STRUCTURE = /^(heading|paragraph|bullet_list|list_item)_(open|close)$|^(inline|text|code_inline|fence)$/;
 
   test.each([
@@ -38,7 +42,12 @@ describe('Markdown', () => {
     const tagged = (Value) => ({ Type: 'AWS::SNS::Topic', Properties: { Tags: [{ Key: hostile, Value }] } });
     const diff = await diffOf(
       { Orders: table('a'), Topic: tagged('a'), Note: topic(`old\n${hostile}`) },
-      { Orders: named(table(hostile)), Topic: tagged(hostile), Note: topic(`new\n${hostile}`), Role: trusting(hostile) },
+      {
+        Orders: named(table(hostile)),
+        Topic: tagged(hostile),
+        Note: topic(`new\n${hostile}`),
+        Role: trusting(hostile),
+      },
     );
     diff.warnings.push(`A warning on ${hostile} here.`);
     const markdown = formatDiff(diff, { format: 'markdown' });
@@ -75,7 +84,8 @@ describe('Markdown', () => {
   });
 
   test('with more stores than fit still has the foreign access, and says that grave findings are left out', async () => {
-    const many = (name) => Object.fromEntries(Array.from({ length: 99 }, (_, index) => [`T${index}`, table(name + index)]));
+    const many = (name) =>
+      Object.fromEntries(Array.from({ length: 99 }, (_, index) => [`T${index}`, table(name + index)]));
     const diff = await diffOf(many('a'), { ...many('b'), Vendor: trusting('arn:aws:iam::444455556666:root') });
     const markdown = formatDiff(diff, { format: 'markdown', maxBytes: 1000 });
     expect(Buffer.byteLength(markdown)).toBeLessThanOrEqual(1000);
@@ -84,7 +94,8 @@ describe('Markdown', () => {
 });
 
 describe('two templates in files', () => {
-  const yaml = (name) => `# A shop\nResources:\n  Topic:\n    Type: AWS::SNS::Topic\n  Orders: ${JSON.stringify(table(name))}\n`;
+  const yaml = (name) =>
+    `# A shop\nResources:\n  Topic:\n    Type: AWS::SNS::Topic\n  Orders: ${JSON.stringify(table(name))}\n`;
   write('old.yaml', yaml('a'));
   write('my new.yaml', yaml('b'));
   const flags = ['--diff', '--template', 'my new.yaml', '--base', 'old.yaml'];
@@ -103,7 +114,10 @@ describe('two templates in files', () => {
     ['YAML with CRLF and a byte order mark', `\ufeff${yaml('b').replaceAll('\n', '\r\n')}`, 5],
     ['JSON with a comment', `{ // "Orders"\r\n"Resources": {\r\n\t"Orders": ${JSON.stringify(table('b'))} } }`, 3],
   ])('have the line of a resource in %s', async (_, text, line) => {
-    const { resources } = await diffTemplate({ templatePath: write('saved', text), basePath: join(folder, 'old.yaml') });
+    const { resources } = await diffTemplate({
+      templatePath: write('saved', text),
+      basePath: join(folder, 'old.yaml'),
+    });
     expect(resources.Orders.source.line).toBe(line);
   });
 
@@ -158,7 +172,9 @@ describe('a folder with a cdk.json', () => {
   test('that fails to synthesize is an error, after its own output', async () => {
     const { status, stdout, stderr } = await run('--diff', '--app', 'broken', '--offline');
     expect([status, stdout]).toEqual([1, '']);
-    expect(stderr).toMatch(/--no-lookups\nThe app has thrown\ncfn-evaluate: `cdk synth` failed in .*broken \(status 3\)/);
+    expect(stderr).toMatch(
+      /--no-lookups\nThe app has thrown\ncfn-evaluate: `cdk synth` failed in .*broken \(status 3\)/,
+    );
   });
 
   test.each([

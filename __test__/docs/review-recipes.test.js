@@ -27,14 +27,15 @@ save(folder, {
   'cdk-package/bin/cdk': FAKE_CDK,
   'bin/npm': `#!/bin/sh\nmkdir -p node_modules && ln -sfn '${folder}/cdk-package' node_modules/aws-cdk`,
   'bin/npx': `#!/bin/sh\nshift 2\nexec '${process.execPath}' '${BIN}' "$@"`,
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: this is the shell's syntax
-  'bin/gh': '#!/bin/sh\ncase "$2" in --paginate) printf %s "${EARLIER_IDS-}";; *) echo "$4 $5"; cat "${7#body=@}";; esac',
+  'bin/gh':
+    '#!/bin/sh\ncase "$2" in --paginate) printf %s "${EARLIER_IDS-}";; *) echo "$4 $5"; cat "${7#body=@}";; esac',
 });
 
 /** A repository whose last commit gives a table these properties. */
 function pullRequest(properties) {
   const cwd = mkdtempSync(join(folder, 'repository-'));
-  const git = (...args) => execFileSync('git', ['-c', 'user.name=CI', '-c', 'user.email=ci@example.com', ...args], { cwd });
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=CI', '-c', 'user.email=ci@example.com', ...args], { cwd });
   git('init', '--quiet');
   for (const Properties of [{ TableName: 'orders' }, properties]) {
     save(cwd, projectFiles({ Resources: { Orders: { Type: 'AWS::DynamoDB::Table', Properties } } }));
@@ -47,8 +48,11 @@ function pullRequest(properties) {
 function shell(script, cwd, variables) {
   const PATH = [join(folder, 'bin'), dirname(process.execPath), process.env.PATH].join(delimiter);
   return new Promise((resolve) => {
-    execFile('sh', ['-ec', script], { cwd, env: { ...process.env, PATH, TMPDIR: folder, ...variables } }, (error, stdout) =>
-      resolve({ status: error ? error.code : 0, stdout }),
+    execFile(
+      'sh',
+      ['-ec', script],
+      { cwd, env: { ...process.env, PATH, TMPDIR: folder, ...variables } },
+      (error, stdout) => resolve({ status: error ? error.code : 0, stdout }),
     );
   });
 }

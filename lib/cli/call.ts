@@ -108,6 +108,7 @@ export async function carryOut(command: Command, plan: Plan): Promise<[Output, o
     sources: sourcesOf(diffs as Record<string, StackDiff>),
     ownVariables: Object.keys(process.env),
   });
-  for (const { path, text, data } of output.files) await replaceFile(path, data ? encodeData(data, result as object) : text);
+  for (const { path, text, data } of output.files)
+    await replaceFile(path, data ? encodeData(data, result as object) : text);
   return [output, result];
 }

@@ -25,6 +25,11 @@ pub fn exported_value(name: &str) -> Option<String> {
     )
 }
 
+/// Whether a logical id and an attribute end the name, as in `ShopJobsQueue8DDC64E5Ref`.
+pub fn holds_logical_id(name: &str) -> bool {
+    (1..name.len()).filter_map(|at| name.get(..at)).any(|start| without_hash(start).is_some())
+}
+
 fn without_hash(id: &str) -> Option<&str> {
     let (start, hash) = id.split_at_checked(id.len().checked_sub(HASH_DIGITS)?)?;
     hash.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'A'..=b'F')).then_some(start)

@@ -4,8 +4,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{
     actions,
-    fates::marked,
-    outline::{MOST_STACKS, Outline},
+    fates::{likewise_in, marked},
+    outline::Outline,
     report::{Finding, Weight},
 };
 use crate::{
@@ -33,9 +33,8 @@ pub fn findings(outline: &Outline<'_>, is_verbose: bool) -> Vec<Finding> {
         if !told.insert((standing, sentence.clone())) {
             continue;
         }
-        let stage = section.heading.split('/').next().unwrap_or_default();
-        let gist =
-            if is_verbose { sentence.clone() } else { format!(" {sentence}").replace(&format!(" {stage}/"), " ") };
+        let stage = section.stage();
+        let gist = if is_verbose { sentence.clone() } else { without_stage(&sentence, stage, entry.reach) };
         if let Some((_, other_stages)) = findings.get_mut(&(standing, gist.clone())) {
             other_stages.push(stage);
             continue;
@@ -44,13 +43,17 @@ pub fn findings(outline: &Outline<'_>, is_verbose: bool) -> Vec<Finding> {
         finding.source = entry.resources.iter().find_map(|id| section.sources.get(id.as_str())).cloned();
         findings.insert((standing, gist), (finding, Vec::new()));
     }
-    let with_stages = |(mut finding, stages): (Finding, Vec<&str>)| {
-        if !stages.is_empty() {
-            finding.head = finding.head.with(Style::Aside, format!(" (likewise in {})", abridged(stages, MOST_STACKS)));
-        }
-        finding
-    };
+    let with_stages =
+        |(finding, stages): (Finding, Vec<&str>)| Finding { head: likewise_in(finding.head, &stages), ..finding };
     findings.into_values().map(with_stages).collect()
+}
+
+/// What a sentence shares with that of another stage, whose own account has another number.
+fn without_stage(sentence: &str, stage: &str, reach: Reach) -> String {
+    let sentence = format!(" {sentence}").replace(&format!(" {stage}/"), " ");
+    let is_own_account =
+        |part: &&str| reach > Reach::OtherAccount && part.len() == 12 && part.bytes().all(|byte| byte.is_ascii_digit());
+    sentence.split(':').filter(|part| !is_own_account(part)).collect()
 }
 
 fn weight(entry: &AccessChange) -> Weight {

@@ -1,8 +1,8 @@
 //! The words for what happens to a resource, and to its data.
 
-use super::outline::Entry;
+use super::outline::{Entry, MOST_STACKS};
 use crate::{
-    command::text::{Line, Style},
+    command::text::{Line, Style, abridged},
     diff::{Action, Fate, Loss},
 };
 
@@ -65,4 +65,11 @@ fn consequence(entry: &Entry<'_>) -> (Style, &'static str) {
 
 pub fn marked(line: Line, is_accepted: bool) -> Line {
     if is_accepted { line.with(Style::Good, " (accepted)") } else { line }
+}
+
+pub fn likewise_in(line: Line, other_stages: &[impl AsRef<str>]) -> Line {
+    if other_stages.is_empty() {
+        return line;
+    }
+    line.with(Style::Aside, format!(" (likewise in {})", abridged(other_stages, MOST_STACKS)))
 }

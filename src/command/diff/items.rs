@@ -10,12 +10,12 @@ use super::{
 };
 use crate::{
     command::{
-        generated_names::exported_value,
+        generated_names::{exported_value, holds_logical_id},
         text::{Line, Style, values},
     },
     diff::{Action, Change, OutputDiff},
     report::{Origin, OriginKind},
-    resource_types::is_code_path,
+    resource_types::{Replaces, is_code_path, rollover},
 };
 
 /// The CDK names an asset by a hash of this many hexadecimal digits.
@@ -121,7 +121,12 @@ pub fn all<'a>(outline: &'a Outline<'a>, is_verbose: bool) -> (Vec<Item<'a>>, In
             is_accepted: entry.is_accepted,
             ..Item::plain(section, &entry.name, entry.resource.action)
         }));
-        items.extend(section.diff.outputs.iter().map(|(name, output)| output_item(outline, section, name, output)));
+        // The parent's own values show what comes through the outputs that the CDK gives a nested stack.
+        let is_plumbing =
+            |name: &str| !is_verbose && section.is_nested && !section.entries.is_empty() && holds_logical_id(name);
+        let outputs =
+            section.diff.outputs.iter().filter(|(name, output)| !is_plumbing(name) || !output.imported_by.is_empty());
+        items.extend(outputs.map(|(name, output)| output_item(outline, section, name, output)));
         items.extend(stack_item(section));
     }
     let index = Index::of(outline, &items);
@@ -132,14 +137,29 @@ pub fn all<'a>(outline: &'a Outline<'a>, is_verbose: bool) -> (Vec<Item<'a>>, In
 fn with_rows<'a>(item: &Item<'a>, index: &Index<'_>, items: &[Item<'_>], is_verbose: bool) -> Item<'a> {
     let mut item = item.clone();
     let Some(entry) = item.entry else { return item };
-    let mut has_new_code = false;
+    let is_in_access =
+        item.section.access.iter().any(|(access, _)| access.resources.iter().any(|id| id == entry.logical_id));
+    let is_new_release = |root: &&Origin| {
+        let cause = index.position_of(root, item.section).and_then(|position| items.get(position));
+        cause.and_then(|cause| rollover(cause.resource_type())).is_some_and(|row| row.pointer == item.resource_type())
+    };
+    let (mut has_new_code, mut has_new_policy, mut rows) = (false, false, Vec::new());
     for (change, roots) in entry.changes.iter().zip(&item.roots) {
+        let is_folded = !is_verbose && change.replaces == Replaces::No;
         if !is_verbose && is_new_asset(item.resource_type(), change) {
             has_new_code = true;
-            continue;
+        } else if is_folded && is_in_access && change.path.contains("PolicyDocument") {
+            has_new_policy = true;
+        } else if !is_folded || roots.is_empty() || !roots.iter().all(is_new_release) {
+            rows.extend(Row::of(
+                change,
+                roots.iter().map(|root| index.cause_name(root, item.section, items)).collect(),
+            ));
         }
-        let causes = roots.iter().map(|root| index.cause_name(root, item.section, items)).collect();
-        item.rows.extend(Row::of(change, causes));
+    }
+    item.rows = rows;
+    if has_new_policy {
+        item.fate = item.fate.with(Style::Aside, " (its statements are under Access)");
     }
     if has_new_code {
         let words = if item.fate.width() == 0 { " has new code" } else { ", with new code" };

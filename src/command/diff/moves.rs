@@ -1,9 +1,10 @@
 //! A renamed construct, told once: what the deployment makes of it, and the fix.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, map::Entry};
 
 use super::{
     changes,
+    fates::likewise_in,
     items::{Index, Item},
     outline::Outline,
     report::{Finding, Weight},
@@ -27,9 +28,11 @@ pub struct Move {
     pub pairs: Vec<(usize, usize)>,
     /// The position of the item that the others are folded under.
     pub leader: usize,
+    /// The other stages that have the same move. Their pairs are in `pairs` too.
+    other_stages: Vec<String>,
 }
 
-pub fn all(outline: &Outline<'_>, items: &[Item<'_>], index: &Index<'_>) -> Vec<Move> {
+pub fn all(outline: &Outline<'_>, items: &[Item<'_>], index: &Index<'_>, is_verbose: bool) -> Vec<Move> {
     let mut pairs: Vec<(usize, usize, String, String)> = Vec::new();
     for (position, old) in items.iter().enumerate() {
         if let Some(to) = old.entry.and_then(|entry| entry.resource.moved_to.as_ref())
@@ -45,7 +48,11 @@ pub fn all(outline: &Outline<'_>, items: &[Item<'_>], index: &Index<'_>) -> Vec<
     for (old, new, old_name, new_name) in pairs {
         let (old_head, new_head) = without_common_tail(&old_name, &new_name);
         let key = (old_head.to_owned(), new_head.to_owned());
-        moves.entry(key).or_insert(Move { old_name, new_name, pairs: Vec::new(), leader: new }).pairs.push((old, new));
+        moves
+            .entry(key)
+            .or_insert(Move { old_name, new_name, pairs: Vec::new(), leader: new, other_stages: Vec::new() })
+            .pairs
+            .push((old, new));
     }
     let name_by_heads = |((old_head, new_head), found): ((String, String), Move)| {
         // A move of unrelated resources is told by the constructs that they leave and enter.
@@ -59,24 +66,45 @@ pub fn all(outline: &Outline<'_>, items: &[Item<'_>], index: &Index<'_>) -> Vec<
         }
         Move { old_name: format!("{old_head}/…"), new_name: format!("{new_head}/…"), ..found }
     };
-    moves.into_iter().map(name_by_heads).collect()
+    let moves = moves.into_iter().map(name_by_heads);
+    if is_verbose { moves.collect() } else { across_stages(moves, items) }
+}
+
+/// One line of code makes the same move in each stage, and one fix undoes all of them.
+fn across_stages(moves: impl Iterator<Item = Move>, items: &[Item<'_>]) -> Vec<Move> {
+    let mut merged: IndexMap<_, Move> = IndexMap::new();
+    for found in moves {
+        let stage = items.get(found.leader).map_or("", |leader| leader.section.stage());
+        let names = [&found.old_name, &found.new_name].map(|name| name.strip_prefix(stage).unwrap_or(name).to_owned());
+        let old_ids: Vec<&str> =
+            found.pairs.iter().filter_map(|(old, _)| Some(items.get(*old)?.entry?.logical_id)).collect();
+        match merged.entry((names, old_ids)) {
+            Entry::Vacant(place) => drop(place.insert(found)),
+            Entry::Occupied(mut first) => {
+                first.get_mut().other_stages.push(stage.to_owned());
+                first.get_mut().pairs.extend(found.pairs);
+            }
+        }
+    }
+    merged.into_values().collect()
 }
 
 impl Move {
     pub fn finding(&self, outline: &Outline<'_>, items: &[Item<'_>], is_verbose: bool) -> Finding {
         let pairs: Vec<(&Item<'_>, &Item<'_>)> =
             self.pairs.iter().filter_map(|(old, new)| items.get(*old).zip(items.get(*new))).collect();
+        let pairs = pairs.get(..pairs.len() / (1 + self.other_stages.len())).unwrap_or_default();
         let is_one_stack = pairs.iter().all(|(old, new)| old.section.label == new.section.label);
         let head = Line::of(Style::Caution, "→ ")
             .with(Style::Strong, &self.old_name)
             .with(Style::Plain, if is_one_stack { " is renamed to " } else { " moves to " })
             .with(Style::Strong, &self.new_name)
-            .with(Style::Plain, format!(", which removes {} and adds as many", counted(pairs.len(), "resource")));
+            .with(Style::Plain, format!(", so {} would be removed and made anew", counted(pairs.len(), "resource")));
 
-        let mut finding = Finding::new(Weight::Grave, head);
+        let mut finding = Finding::new(Weight::Grave, likewise_in(head, &self.other_stages));
         finding.source = pairs.first().and_then(|(_, new)| new.entry?.source.clone());
         finding.notes.extend(pairs.iter().filter_map(|(old, new)| consequence(outline, old, new)));
-        let fixes = if is_one_stack { fixes(&pairs, is_verbose) } else { Vec::new() };
+        let fixes = if is_one_stack { fixes(pairs, is_verbose) } else { Vec::new() };
         finding.notes.push(Line::of(Style::Plain, match (is_one_stack, fixes.is_empty()) {
             (true, false) => "To keep what is deployed, add this at the end of the stack:".to_owned(),
             (true, true) => "To keep what is deployed, keep the old logical id.".to_owned(),

@@ -44,6 +44,7 @@ pub struct Section<'a> {
     pub gaps: Vec<Remark>,
     /// By logical id, of the resources that the diff has.
     pub sources: HashMap<&'a str, SourceLine>,
+    pub is_nested: bool,
     /// Whether `--accept` names the whole stack.
     pub is_accepted: bool,
 }
@@ -93,6 +94,11 @@ impl Section<'_> {
             *warning == Warning::NotDeployed || (warning.is_also_a_gap() && !self.diff.incomplete.is_empty())
         };
         self.diff.warnings.iter().filter(move |warning| !is_told(warning) && !warning.is_note())
+    }
+
+    /// The first id of its construct path, which is its stage if it is in one.
+    pub fn stage(&self) -> &str {
+        self.heading.split('/').next().unwrap_or_default()
     }
 
     pub fn notes(&self) -> impl Iterator<Item = &Warning> {
@@ -203,6 +209,7 @@ impl<'a> Outline<'a> {
             problems: problems.collect(),
             gaps: gaps.collect(),
             sources,
+            is_nested: ids.len() > 1,
             is_accepted: accepted.has_place(ids, None),
         });
 

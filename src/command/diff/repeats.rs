@@ -28,7 +28,7 @@ fn across_stacks(clusters: Vec<Cluster<'_>>) -> Vec<Repeated<'_>> {
     let mut merged: IndexMap<_, Repeated<'_>> = IndexMap::new();
     for repeated in apart(clusters) {
         let Cluster { leader, parts, .. } = &repeated.cluster;
-        let rows: Vec<String> = leader.rows.iter().map(Row::gist).collect();
+        let rows: Vec<_> = leader.rows.iter().map(Row::gist).collect();
         let standing = (leader.action as u8, leader.is_accepted, leader.section.diff.deployed, *parts);
         let key = (leader.name.clone(), leader.resource_type(), leader.fate.clone(), rows, standing);
         match merged.get_mut(&key) {

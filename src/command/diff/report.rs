@@ -74,7 +74,7 @@ impl Finding {
 impl Report {
     pub fn of(outline: &Outline<'_>, is_verbose: bool) -> Self {
         let (items, index) = items::all(outline, is_verbose);
-        let moves = moves::all(outline, &items, &index);
+        let moves = moves::all(outline, &items, &index, is_verbose);
         let mut move_findings: IndexMap<usize, Finding> =
             moves.iter().map(|found| (found.leader, found.finding(outline, &items, is_verbose))).collect();
         let clusters = if is_verbose { folding::unfolded(items) } else { folding::folded(items, &index, &moves) };

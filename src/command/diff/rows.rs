@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 
 use crate::{
     Replaces,
-    command::text::{Line, Style, abridged},
+    command::text::{Line, Style, abridged, values},
     diff::Change,
     template::{Text, Value, syntax},
 };
@@ -42,12 +42,11 @@ impl Row {
         row.for_each_tag().unwrap_or_else(|| vec![row.decoded()])
     }
 
-    /// What two rows share if they tell the same change. Types differ in the name of their property for tags.
-    pub fn gist(&self) -> String {
-        let path = self.path.split_once("Tags.").filter(|(start, _)| !start.contains('.'));
-        let path = path.map_or_else(|| self.path.clone(), |(_, key)| format!("Tags.{key}"));
-        let sides: Value = [self.before.clone(), self.after.clone()].into_iter().collect();
-        format!("{path} {:?} {sides}", self.replaces)
+    /// What two rows share if they read the same. Types differ in where they keep their tags.
+    pub fn gist(&self) -> (String, [Line; 2], u8) {
+        let path = self.path.split_once("Tags.").map_or_else(|| self.path.clone(), |(_, key)| format!("Tags.{key}"));
+        let sides = [&self.before, &self.after].map(|side| values::inline(side.as_ref(), Style::Plain));
+        (path, sides, self.replaces as u8)
     }
 
     pub fn notes(&self) -> Line {

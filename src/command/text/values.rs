@@ -63,6 +63,7 @@ pub fn inline(value: Option<&Value>, style: Style) -> Line {
     }
     match (unknown_code(value).map(Text::as_str), value) {
         (Some("KNOWN_AFTER_DEPLOYMENT"), _) => line.with(Style::Caution, "(known after deployment)"),
+        (Some("NO_STACK"), _) => line.with(Style::Caution, "(known only to the account)"),
         (Some("SECRET" | "NO_ECHO"), _) => line.with(Style::Caution, "(secret)"),
         (Some(code), _) => line.with(Style::Caution, format!("(unknown: {code})")),
         (None, Value::String(text)) => line.with(style, text_or_quoted(text)),
