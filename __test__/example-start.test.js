@@ -31,14 +31,26 @@ test('the example gives the reason for what is left', () => {
   expect(stdout).toMatch(/Gateway\..*\.API_TOKEN\n.*NoEcho parameter/);
 });
 
-test('the example ends with a diff, in which nothing is in doubt', () => {
-  expect(stdout.slice(stdout.lastIndexOf('\nService\n'))).toBe(`
+test('the example has a diff, in which nothing is in doubt', () => {
+  expect(stdout).toContain(`
+1 to update
+
 Service
-  ~ Worker11F36D0F (AWS::Lambda::Function)
+  ~ Worker11F36D0F (AWS::Lambda::Function)  examples/service.template.json:126
       Environment.Variables.NAME          worker → worker-eu               (parameter Suffix)
       Environment.Variables.ORIGINS       a.example b.example → c.example  (parameter Origins)
       Environment.Variables.FIRST_ORIGIN  a.example → c.example            (parameter Origins)
-1 to update
+
+`);
+});
+
+test('the example ends with a short review', () => {
+  expect(stdout.slice(stdout.lastIndexOf('\nData\n'))).toBe(`
+Data
+  ± DebugA7303C21 (AWS::SQS::Queue) is replaced, and its data is deleted
+      FifoQueue  (none) → true  (forces the replacement)
+      ↳ Worker11F36D0F: Environment.Variables.DEBUG_URL
+      ↳ Output DebugUrl
 `);
 });
 

@@ -4,7 +4,7 @@ const { join } = require('node:path');
 const { aws_iam: iam, aws_lambda: lambda, aws_s3: s3, aws_sqs: sqs } = require('aws-cdk-lib');
 const { diffApp, diffTemplate } = require('../..');
 const { synthesize: synthesizeExample, synthesizeEdited } = require('../../scripts/lib/emulator.cjs');
-const { command } = require('../cli/command');
+const { command, withoutSources } = require('../cli/command');
 const { withScratch } = require('../support/scratch');
 const { withStub } = require('../support/with-stub');
 const { ACCOUNT, cdk, HOME, synthesize } = require('./synthesize');
@@ -164,7 +164,7 @@ describe('an app of several stacks', () => {
       new lambda.CfnUrl(api, 'Url', { targetFunctionArn: handler.functionArn, authType: 'NONE' });
     });
     const { status, stdout, stderr } = await gate(edited);
-    expect(accessLines(stdout)).toEqual([
+    expect(accessLines(withoutSources(stdout))).toEqual([
       '+ Public: Api/Url now has AuthType NONE',
       '+ Outside the account: arn:aws:iam::444455556666:root may now assume Api/Vendor',
       '+ Api/Handler may now write to Data/Files',
@@ -176,24 +176,30 @@ describe('an app of several stacks', () => {
 
     const accepting = (...targets) => gate(edited, ...targets.flatMap((target) => ['--accept', target]));
     const partly = await accepting('Api/Handler', 'Vendor');
-    expect([partly.status, accessLines(partly.stdout).filter((line) => !line.endsWith('(accepted)'))]).toEqual([
-      2,
-      ['+ Public: Api/Url now has AuthType NONE'],
-    ]);
+    expect([
+      partly.status,
+      accessLines(withoutSources(partly.stdout)).filter((line) => !line.endsWith('(accepted)')),
+    ]).toEqual([2, ['+ Public: Api/Url now has AuthType NONE']]);
     expect((await accepting('Api/Handler', 'Vendor', 'Url')).status).toBe(0);
   });
 
   test('a loss passes the gate', async () => {
     deploy(build(({ files, handler }) => files.grantPut(handler)));
     const { status, stdout } = await gate(build(() => {}));
-    expect([status, accessLines(stdout)]).toEqual([0, ['- Api/Handler may no longer write to Data/Files']]);
+    expect([status, accessLines(withoutSources(stdout))]).toEqual([
+      0,
+      ['- Api/Handler may no longer write to Data/Files'],
+    ]);
   });
 
   test('statements that the CDK regroups show nothing', async () => {
     const grants = ({ files, handler }) => [files.grantPut(handler), files.grantReadWrite(handler)];
     deploy(build(grants));
     const { status, stdout } = await gate(build(grants, { '@aws-cdk/aws-iam:minimizePolicies': true }));
-    expect([status, stdout]).toEqual([0, expect.stringMatching(/^Api\n {2}~ Handler\/ServiceRole\/DefaultPolicy/)]);
+    expect([status, withoutSources(stdout)]).toEqual([
+      0,
+      "1 to update\n\nApi\n  ~ Handler/ServiceRole/DefaultPolicy (AWS::IAM::Policy) (nobody's access changes)\n",
+    ]);
   });
 
   test("an action that moves to a nested stack's policy is no gain, and one more there is told there", async () => {
@@ -214,7 +220,10 @@ describe('an app of several stacks', () => {
     const edited = build(({ allowInNested }) => allowInNested(['iam:PassRole']));
     const fault = (api, input) => (api === 'GetTemplate' && /jobs/.test(input.StackName) ? 'AccessDenied' : undefined);
     deploy(deployed, { fault });
-    expect(await gate(edited)).toMatchObject({ status: 2, stdout: expect.stringMatching(/^Not compared/) });
+    expect(await gate(edited)).toMatchObject({
+      status: 2,
+      stdout: expect.stringMatching(/not compared\n\nNot compared/),
+    });
 
     deploy(deployed);
     const { snapshot } = await diffApp({ assembly: deployed, record: true });

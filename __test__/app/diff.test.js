@@ -2,7 +2,7 @@
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { diffApp } = require('../..');
-const { command } = require('../cli/command');
+const { command, withoutSources } = require('../cli/command');
 const { withStub } = require('../support/with-stub');
 const { cdk, HOME, output, resource, synthesize } = require('./synthesize');
 
@@ -61,23 +61,32 @@ function deploy(assembly) {
 
 test('the text has the problem first, and follows a value from stack to stack', async () => {
   deploy(build(OLD, true));
-  expect(await command(['--app', build(NEW, true).directory, '--diff'])).toEqual({
+  const result = await command(['--app', build(NEW, true).directory, '--diff']);
+  expect({ ...result, stdout: withoutSources(result.stdout) }).toEqual({
     status: 2,
-    stdout: `Prod/Data: the deployment would fail
-  ! Prod-Api imports 'orders-table', whose value would change.
-  ± Orders (AWS::DynamoDB::Table) is replaced, and its data is deleted
+    stdout: `The deployment would fail. 1 to remove, 1 to replace, 2 to update, 1 output; 1 problem; 1 store at risk
+
+Problems
+  ! Prod/Data: Prod-Api imports 'orders-table', whose value would change.
+    First put the value "orders" in place of the reference in Prod-Api, and deploy that with \`cdk deploy --exclusively\`; then deploy this stack, and restore the reference.
+
+Data
+  ± Prod/Data/Orders (AWS::DynamoDB::Table) is replaced, and its data is deleted
       TableName  orders → orders-v2  (forces the replacement)
-  ~ Output Table
-      Value  orders → orders-v2  (imported by Prod-Api)
+
 Prod/Api
   ~ Worker (AWS::Lambda::Function)
       Environment.Variables.BATCH  10 → 25             (mapping Sizes.small.batch)
       Environment.Variables.TABLE  orders → orders-v2  (Prod/Data/Orders)
+
 Prod/Api/Jobs
   - Old (AWS::SNS::Topic) is removed
   ~ Queue (AWS::SQS::Queue)
       DelaySeconds  1 → 2
-1 to remove, 1 to replace, 2 to update, 1 output, 1 problem
+
+Prod/Data
+  ~ Output Table (imported by Prod/Api)
+      Value  orders → orders-v2
 `,
     stderr: 'The deployment would fail.\n',
   });

@@ -1,4 +1,5 @@
 // Pull requests to apps that aws-cdk-lib synthesizes, each compared with its base.
+const { execFileSync } = require('node:child_process');
 const { mkdtempSync, writeFileSync } = require('node:fs');
 const { join, relative } = require('node:path');
 const apigateway = require('aws-cdk-lib/aws-apigateway');
@@ -9,11 +10,11 @@ const lambda = require('aws-cdk-lib/aws-lambda');
 const sqs = require('aws-cdk-lib/aws-sqs');
 const { Construct } = require('constructs');
 const { diffApp, formatDiff } = require('../..');
-const { command } = require('../cli/command');
+const { command, withoutSources } = require('../cli/command');
 const { withScratch } = require('../support/scratch');
 const { cdk, HOME, synthesize } = require('./synthesize');
 
-const { folder } = withScratch();
+const { folder, write } = withScratch();
 const BASIS = 'Compared with the base, which may not be what is deployed.';
 
 /** `define` gets the app, and whether it is the new version. */
@@ -21,7 +22,7 @@ async function review(define, options) {
   const [base, assembly] = [false, true].map((isNew) => synthesize((app) => define(app, isNew)));
   const result = await diffApp({ assembly, base, ...options });
   const flags = ['--app', assembly.directory, '--base', base.directory, '--diff'];
-  return { ...result, flags, text: formatDiff(result).replace(/ {2}\S+\.js:\d+$/gm, '') };
+  return { ...result, flags, text: withoutSources(formatDiff(result)) };
 }
 
 const stackIn = (scope, id = 'Shop') => new cdk.Stack(scope, id, { env: HOME });
@@ -51,7 +52,7 @@ describe('one edit is one finding', () => {
     expect(text).toBe(`50 to update
 ${BASIS}
 
-S1, S2, S3 and 47 more
+S1, S10, S11 and 47 more
   ~ Jobs (AWS::SQS::Queue)
       VisibilityTimeout  30 → 60
 `);
@@ -231,13 +232,17 @@ describe('against a base', () => {
 });
 
 test('a resource has the line that made it', async () => {
-  const [base, assembly] = [30, 60].map((seconds) => {
-    const app = new cdk.App({ outdir: mkdtempSync(join(folder, 'app-')) });
-    new sqs.Queue(stackIn(app), 'Jobs', { visibilityTimeout: cdk.Duration.seconds(seconds) });
-    return app.synth();
-  });
-  const lines = require('node:fs').readFileSync(__filename, 'utf8').split('\n');
-  const line = lines.findIndex((text) => text.endsWith('cdk.Duration.seconds(seconds) });')) + 1;
-  const [{ source }] = resourcesOf((await diffApp({ assembly, base })).stacks.Shop);
-  expect(source).toEqual({ file: relative('.', __filename).replaceAll('\\', '/'), line });
+  // Jest's transform moves the lines of a test, so the app is a program of its own.
+  const file = write(
+    'app.js',
+    `const { App, CfnResource, Stack } = require(${JSON.stringify(require.resolve('aws-cdk-lib/core'))});
+    for (const outdir of ['old', 'new']) {
+      const app = new App({ outdir });
+      new CfnResource(new Stack(app, 'Shop'), 'Note', { type: 'AWS::SNS::Topic', properties: { DisplayName: outdir } });
+      app.synth();
+    }`,
+  );
+  execFileSync(process.execPath, [file], { cwd: folder, env: process.env });
+  const { stacks } = await diffApp({ assembly: join(folder, 'new'), base: join(folder, 'old') });
+  expect(stacks.Shop.resources.Note.source).toEqual({ file: relative('.', file).replaceAll('\\', '/'), line: 4 });
 });

@@ -25,6 +25,6 @@ test.each([
 test('a character outside ASCII in unchanged text is a note, and no warning', async () => {
   const properties = { Tags: [{ Key: 'Name', Value: 'café' }] };
   const { status, stdout } = await gateOfInstance(properties, properties);
-  expect(stdout).toMatch(/^Note: Each '\?' in unchanged text .*\nNo changes/);
+  expect(stdout).toMatch(/^No changes\n\nNote: Each '\?' in unchanged text .*\n$/);
   expect(status).toBe(0);
 });

@@ -34,6 +34,9 @@ function failure(message) {
   return { status: 1, stdout: '', stderr: expect.stringMatching(new RegExp(`^cfn-evaluate: .*${escaped}.*\n$`)) };
 }
 
+/** A report without the file and line after each finding, which depend on where the test runs. */
+const withoutSources = (report) => report.replace(/ {2}\S+\.js(on)?:\d+$/gm, '');
+
 const success = (stdout) => ({ status: 0, stdout, stderr: '' });
 
 /** A deployed stack `app`, whose queue is known and whose custom resource's attribute is not. */
@@ -61,4 +64,4 @@ const orders = {
   },
 };
 
-module.exports = { BIN, command, commandOn, failure, orders, posixTest, start, success };
+module.exports = { BIN, command, commandOn, failure, orders, posixTest, start, success, withoutSources };

@@ -26,7 +26,7 @@ async function linesFor(before, after) {
   const { stdout } = await diff(fn({ Description: before }), fn({ Description: after }));
   return stdout
     .split('\n')
-    .slice(2, -2)
+    .slice(4, -1)
     .map((line) => line.slice(6));
 }
 
@@ -36,14 +36,16 @@ describe('the text', () => {
     const before = { ...fn({ Description: { Ref: 'Table' } }), ...table('a'), ...kept };
     const after = { ...topic, ...fn({ Description: { Ref: 'Table' } }), ...table(undefined) };
     expect(await diff(before, after)).toEqual(
-      success(`app
+      success(`1 to remove, 1 to replace, 1 to update, 1 to add; 2 stores at risk
+
+Data
   ± Table (AWS::DynamoDB::Table) is replaced, and its data is deleted
       TableName  a → (none)  (forces the replacement)
+      ↳ Fn: Description
   - Kept (AWS::S3::Bucket) is removed from the stack, but is retained
+
+app
   + Topic (AWS::SNS::Topic)
-  ~ Fn (AWS::Lambda::Function) may change
-      Description  table → (known after deployment)  (Table)
-1 to remove, 1 to replace, 1 perhaps to update, 1 to add
 `),
     );
   });
@@ -68,7 +70,7 @@ describe('the text', () => {
     const reader = fn({ Description: '{{resolve:ssm:/note}}' });
     expect((await diff(reader, { ...reader, ...topic })).stdout).toContain('~ Fn (AWS::Lambda::Function) may change');
     expect(await diff(reader, reader)).toEqual(
-      success(expect.stringMatching(/^Warning: .*references of Fn .*\nNo changes/)),
+      success(expect.stringMatching(/^No changes\n\nWarning: .*references of Fn /)),
     );
     expect(await commandOn({ Resources: reader }, '--diff')).toEqual(success(expect.stringContaining('+ Fn')));
   });
@@ -144,8 +146,8 @@ describe('the text', () => {
     const node = ['--require', scratch.write('terminal.cjs', 'process.stdout.isTTY = true;')];
     const inTerminal = (NO_COLOR) => diff(topic, {}, [], { node, env: { TERM: 'xterm', NO_COLOR } });
     expect((await inTerminal()).stdout).toContain('\x1b[31m- \x1b[0m');
-    expect((await inTerminal('1')).stdout).toMatch(/^[\n -~]*1 to remove \(1 stack, 3 AWS calls, \d+ ms\)\n$/);
-    expect((await diff(topic, {})).stdout).toMatch(/^[\n -~]*1 to remove\n$/);
+    expect((await inTerminal('1')).stdout).toMatch(/^1 to remove \(1 stack, 3 AWS calls, \d+ ms\)\n[\n -~]*$/);
+    expect((await diff(topic, {})).stdout).toMatch(/^1 to remove\n[\n -~]*$/);
   });
 });
 
@@ -180,25 +182,31 @@ test('a replacement inside a nested stack is seen with no --nested', async () =>
   const app = { parameters: { Name: 'a' }, resources: { Child: { type: Type, physicalId } } };
   aws.serve({ stacks: { app, child } }, { Parameters, Resources: { Child: { Type, Properties } } });
   const { status, stdout } = await command(['app', '--diff', '--parameter', 'Name=b', '--fail-on', 'destructive']);
-  expect(stdout).toMatch(/^app\/Child\n {2}± Table .*\n.*a → b .*\(parameter Name of app\)\n1 to replace\n$/);
+  expect(stdout).toMatch(/^1 to replace.*\n\nData\n {2}± app\/Child\/Table .*\n.*a → b .*\(parameter Name of app\)\n$/);
   expect(status).toBe(2);
 });
 
 test('a nested stack goes with all that is in it, and a new output that is not known is only named', async () => {
   const Type = 'AWS::CloudFormation::Stack';
   const physicalId = 'arn:aws:cloudformation:us-east-1:111122223333:stack/child/0';
-  const child = { template: { Resources: topic }, resources: { Topic: { type: 'AWS::SNS::Topic', physicalId: 't' } } };
+  const rule = 'AWS::Events::Rule';
+  const child = {
+    template: { Resources: { Schedule: { Type: rule } } },
+    resources: { Schedule: { type: rule, physicalId: 't' } },
+  };
   const app = { resources: { Child: { type: Type, physicalId } } };
   aws.serve({ stacks: { app, child } }, { Resources: { Child: { Type } } });
   const input = JSON.stringify({ Resources: topic, Outputs: { Arn: { Value: { Ref: 'Topic' } } } });
   expect(await command(['app', '--template', '-', '--diff'], { input })).toEqual(
-    success(`app
+    success(`2 to remove, 1 to add, 1 output
+
+app
   - Child (AWS::CloudFormation::Stack) is removed, with all that is in it
   + Topic (AWS::SNS::Topic)
   + Output Arn
+
 app/Child
-  - Topic (AWS::SNS::Topic) is removed
-2 to remove, 1 to add, 1 output
+  - Schedule (AWS::Events::Rule) is removed
 `),
   );
 });
@@ -238,7 +246,7 @@ test('--predict gives the new name, and --no-previous-parameters the Default', a
 
 test.each([
   ['--diff --select Outputs', 'Give --diff or --select'],
-  ['--diff --format env', 'must be json or yaml'],
+  ['--diff --format env', 'must be text, markdown, json or yaml'],
   ['--diff --strict', 'use --fail-on'],
   ['--diff --fail-on all', '--fail-on must be any, destructive or broadening'],
   ['--fail-on any', '--fail-on needs --diff'],

@@ -4,7 +4,7 @@ const { join } = require('node:path');
 const { assemblyOf } = require('../app/synthesize');
 const { withScratch } = require('../support/scratch');
 const { withStub } = require('../support/with-stub');
-const { command, failure, success } = require('./command');
+const { command, failure, success, withoutSources } = require('./command');
 
 const aws = withStub();
 const scratch = withScratch();
@@ -37,9 +37,10 @@ describe('a nested stack with a new template', () => {
     const { status, stdout } = await run(changed, '--diff');
     expect([status, stdout]).toEqual([
       0,
-      expect.stringMatching(/^Not compared\n {2}\? Nested stack 'Child' .*--app\.\n/),
+      expect.stringMatching(
+        /^1 to update; 1 part not compared\n\nNot compared\n {2}\? Nested stack 'Child' .*--app\.\n/,
+      ),
     ]);
-    expect(stdout).toMatch(/; 1 part not compared\n$/);
     expect(await run(changed, ...GATE)).toMatchObject({ status: 2, stderr: expect.stringContaining('not complete') });
     for (const accepted of ['TEMPLATE_MISSING', 'Child']) {
       expect(await run(changed, ...GATE, '--accept', accepted)).toEqual(
@@ -61,7 +62,8 @@ describe('a nested stack with a new template', () => {
     const local = { Child: nested('./parts/child.yaml') };
     expect(await run(local, ...GATE)).toMatchObject({
       status: 2,
-      stdout: 'app/Child/Inner\n  - Orders (AWS::DynamoDB::Table) is removed, and its data is deleted\n1 to remove\n',
+      stdout:
+        '1 to remove; 1 store at risk\n\nData\n  - app/Child/Inner/Orders (AWS::DynamoDB::Table) is removed, and its data is deleted\n',
     });
     expect(await statusOf(run(local, ...GATE, '--accept', 'Child/Inner/Orders'))).toBe(0);
   });
@@ -92,7 +94,12 @@ describe('data', () => {
   const lineFor = async (before, after) => {
     aws.serve({ stacks: { app: deployed(before) } });
     const { status, stdout } = await run({ ...after }, ...GATE);
-    return [status, stdout.split('\n')[1].replace(/.*?\) ?/, '')];
+    return [
+      status,
+      withoutSources(stdout)
+        .split('\n')[3]
+        .replace(/.*?\) ?/, ''),
+    ];
   };
   const replicated = (...regions) => ({
     Type: 'AWS::DynamoDB::GlobalTable',
@@ -186,7 +193,7 @@ describe('in an app', () => {
     const { status, stdout } = await command(['--app', assemblyOf(templates), ...GATE, '--accept', 'Orders']);
     expect([status, stdout]).toEqual([
       2,
-      expect.stringMatching(/^Not compared\n {2}\? Api: The stack .*\nData\n {2}- Orders/),
+      expect.stringMatching(/\nNot compared\n {2}\? Api: The stack .*\n\nData\n {2}- Data\/Orders/),
     ]);
   });
 
@@ -204,11 +211,12 @@ describe('in an app', () => {
     const recorded = await command([...args, '--record', snapshot]);
     expect(recorded).toMatchObject({
       status: 2,
-      stdout: `Api
+      stdout: `2 settings
+
+Api
   ~ The stack itself
       Tags.team                    a → b
       EnableTerminationProtection  false → true
-2 settings
 `,
     });
     expect(await command([...args, '--snapshot', snapshot])).toEqual(recorded);
@@ -225,7 +233,7 @@ describe('a snapshot', () => {
     const { status, stdout } = await run(named('Other'), ...GATE, '--snapshot', snapshot);
     expect([status, stdout]).toEqual([
       2,
-      expect.stringMatching(/again with --diff\.\nNothing differs in what was compared/),
+      expect.stringMatching(/^Nothing differs in what was compared.*again with --diff\.\n$/s),
     ]);
   });
 
@@ -271,13 +279,14 @@ describe('a secret', () => {
     const script = (step) => ({ Note: topic({ 'Fn::Sub': `login \${Key}\n${step}` }) });
     aws.serve({ stacks: { app: deployed(script('start'), { sections, parameters: { Key: 'hunter2' } }) } });
     const template = scratch.write('script.json', { ...sections, Resources: script('stop') });
-    expect((await command(['app', '--template', template, '--diff'])).stdout).toBe(`app
+    expect(withoutSources((await command(['app', '--template', template, '--diff'])).stdout)).toBe(`1 to update
+
+app
   ~ Note (AWS::SNS::Topic)
       DisplayName
           login \${secret}
         - start
         + stop
-1 to update
 `);
   });
 });

@@ -3,7 +3,7 @@ const { join } = require('node:path');
 const { diffApp, evaluateApp } = require('../..');
 const { API_TOKEN, PLATFORM_PARAMETERS, synthesizeEdited } = require('../../scripts/lib/emulator.cjs');
 const { useLoopback } = require('../../scripts/lib/loopback.cjs');
-const { command } = require('../cli/command');
+const { command, withoutSources } = require('../cli/command');
 const { readLive, shortName } = require('./support/live');
 const { SET_UP_TIMEOUT_MS, withEmulator } = require('./support/with-emulator');
 
@@ -121,8 +121,10 @@ describe.each(Object.entries(APPS))('%s', (app, { stackName, editedFunction, edi
 
   test("a change of one function's code shows that function and nothing else", () => {
     const [stack, name] = editedFunction;
-    const outerLines = runs.newCode.stdout.split('\n').filter((line) => /^ {0,2}\S/.test(line));
-    expect(outerLines).toEqual([stack, `  ~ ${name} (AWS::Lambda::Function)`, '1 to update']);
+    const outerLines = withoutSources(runs.newCode.stdout)
+      .split('\n')
+      .filter((line) => /^ {0,2}\S/.test(line));
+    expect(outerLines).toEqual(['1 to update', stack, `  ~ ${name} (AWS::Lambda::Function)`]);
     expect(runs.newCode.stdout).toContain('/* edited */');
   });
 

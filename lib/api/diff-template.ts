@@ -1,4 +1,4 @@
-import { InvalidOptionsError } from '../errors';
+import { InvalidOptionsError, InvalidTemplateError } from '../errors';
 import { isRecord } from '../objects';
 import type { DiffTemplateResult, StackDiff } from '../types/diff';
 import type { DiffTemplateOptions } from '../types/options';
@@ -34,7 +34,11 @@ function withBase(stack: Prepared, body: string | object | undefined): Prepared 
 
 async function withBaseFile(stack: Prepared, path: string, signal?: AbortSignal): Promise<Prepared> {
   const files = new TemplateFiles(signal);
-  const template = await files.readNamed(path);
+  const template = await files.read(path).catch((error: unknown) => {
+    // An invalid template would be taken for the new one.
+    if (!(error instanceof InvalidTemplateError)) throw error;
+    throw new InvalidOptionsError(`The base ${path}: ${error.message}`, { cause: error });
+  });
   return { ...stack, base: [{ template }], files: [...stack.files, ...files.paths] };
 }
 

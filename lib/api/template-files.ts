@@ -37,11 +37,6 @@ export class TemplateFiles {
     return (await this.readTree(path, 0)).template;
   }
 
-  /** The same, where an error in the file must say which file it is about. */
-  async readNamed(path: string): Promise<LocalTemplate> {
-    return (await this.readTreeNamed(path, path, 0)).template;
-  }
-
   private async readTree(path: string, depth: number): Promise<Tree> {
     this.signal?.throwIfAborted();
     if (depth > DEEPEST_NESTING) throw new LimitExceededError(`Stacks are nested more than ${DEEPEST_NESTING} deep`);
@@ -56,7 +51,7 @@ export class TemplateFiles {
       const childPath = resolve(dirname(path), written);
       // With no such file, the nested stack is one whose new template is not at hand, and the result says so.
       if (!(await isFile(childPath))) continue;
-      const child = await this.readTreeNamed(childPath, written, depth + 1);
+      const child = await this.readChild(childPath, written, depth + 1);
       nested.push([logicalId, child.template]);
       stackCount += child.stackCount;
       if (stackCount > MOST_STACKS) throw new LimitExceededError(`${path} nests more than ${MOST_STACKS} stacks`);
@@ -66,12 +61,12 @@ export class TemplateFiles {
     return tree;
   }
 
-  private async readTreeNamed(path: string, name: string, depth: number): Promise<Tree> {
+  private async readChild(path: string, written: string, depth: number): Promise<Tree> {
     try {
       return await this.readTree(path, depth);
     } catch (error) {
       if (!(error instanceof InvalidTemplateError)) throw error;
-      throw new InvalidTemplateError(`${name}: ${error.message}`, error.line, error.column);
+      throw new InvalidTemplateError(`${written}: ${error.message}`, error.line, error.column);
     }
   }
 }

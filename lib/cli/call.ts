@@ -19,7 +19,7 @@ import { withMfaPrompt } from './mfa';
 import { checkTargets } from './overwriting';
 import { readParametersFile } from './parameters-file';
 import { writeSnapshot } from './record';
-import { assemblyIn } from './synth';
+import type * as Synth from './synth';
 import { withProgress } from './terminal';
 
 /** A plan has only the options that its own call takes, and the library checks them. */
@@ -29,6 +29,11 @@ interface Result {
   stats: Stats;
   snapshot?: Snapshot;
   stacks?: object;
+}
+
+function assemblyIn(folder: string, options: Options): Promise<string> {
+  const synth: typeof Synth = require('./synth');
+  return synth.assemblyIn(folder, options);
 }
 
 async function readBase(base: string, options: Options): Promise<object> {

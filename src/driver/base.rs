@@ -43,6 +43,7 @@ pub async fn diff_template_against(
         ..StackRequest::default()
     };
     let assumed = walk_one::<Assuming, _>(source::nothing(), earlier, &assuming(options), Walk::run).await;
+    let is_named = request.name.is_some();
     let name: Text = request.name.as_deref().map_or(UNNAMED_STACK, place::stack_name).into();
     let mut stacks = Vec::new();
     assumed.map_err(Error::in_base)?.result.flatten(name.clone(), None, &mut stacks);
@@ -52,6 +53,7 @@ pub async fn diff_template_against(
     let Recorded { mut result, .. } =
         diff_template(source, StackRequest { name: Some(name), ..request }, &comparing(options)).await?;
     result.against_base = true;
+    result.stack_name = result.stack_name.filter(|_| is_named);
     Ok(result)
 }
 

@@ -40,7 +40,7 @@ pub use new_ids::{
     numbered_within, ref_holds_revision, replacement_gets_new_id,
 };
 pub use packaging::{Packaged, TEMPLATE_PROPERTIES, is_local_path, packaged_properties};
-pub use releases::{gets_new_ids_on_purpose, is_code_path, rollover};
+pub use releases::{gets_new_ids_on_purpose, is_code_path, may_be_regrouped, rollover};
 pub use rule::Rule;
 pub use rules::{RULES, rules_for};
 pub use sam::{

@@ -43,3 +43,8 @@ pub fn gets_new_ids_on_purpose(resource_type: &str) -> bool {
 pub fn is_code_path(resource_type: &str, path: &str) -> bool {
     CODE_PATHS.iter().any(|(name, paths)| *name == resource_type && paths.contains(&path))
 }
+
+/// Whether the CDK may regroup the statements of this type, all of which `access` compares by meaning.
+pub fn may_be_regrouped(resource_type: &str) -> bool {
+    ["AWS::IAM::Policy", "AWS::IAM::Role"].contains(&resource_type)
+}

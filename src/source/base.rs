@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::{BoxFuture, Entered, Environment, Source};
 use crate::{
     error::Error,
-    facts::{Fact, NoAnswer, Query, STACK_NOT_FOUND, only_in_account},
+    facts::{Fact, NoAnswer, Query, STACK_NOT_FOUND, WHOLE_BASE, only_in_account},
     place::{self, Place},
     template::{Document, Text, Value},
 };
@@ -84,6 +84,7 @@ impl Base {
         };
         match query {
             Query::Stack(name) => of_stack(name, |stack| Fact::Answer(stack.description.clone())),
+            Query::Resources(name) if name == WHOLE_BASE => Fact::Answer(self.physical_ids()),
             Query::Resources(name) => of_stack(name, |stack| Fact::Answer(stack.listing.clone())),
             Query::Template(name) => of_stack(name, |stack| Fact::Template(Arc::clone(&stack.processed))),
             Query::Original(name) => of_stack(name, |stack| Fact::Template(Arc::clone(&stack.original))),
@@ -104,6 +105,16 @@ impl Base {
             ])),
             _ => Fact::NoAnswer(NoAnswer::OnlyInAccount),
         }
+    }
+
+    /// An object of `TYPE ID` to `true`.
+    fn physical_ids(&self) -> Value {
+        let resources = self.by_name.values().flat_map(|stack| stack.listing.entries());
+        let key = |(_, listed): &(Text, Value)| {
+            Some(format!("{} {}", listed.get("Type")?.as_text()?, listed.get("PhysicalId")?.as_text()?))
+        };
+        let keys: IndexSet<String> = resources.filter_map(key).collect();
+        Value::object(keys.into_iter().map(|key| (key.into(), Value::Bool(true))).collect())
     }
 
     /// A stack in another account or region is known by its name alone, so only a unique name finds such a stack.

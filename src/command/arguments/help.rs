@@ -25,7 +25,7 @@ pub fn help(mode: Mode) -> String {
         Some(flag) => {
             let (usage, child) = (spelled(flag), if mode == Mode::Env { CHILD } else { "" });
             let others = "`cfn-evaluate --help` has the flags for parameters, secrets and AWS, which every mode takes.";
-            format!("Usage:\n  cfn-evaluate {SUBJECT} {usage}\n\n{own}{child}\n{others}\n")
+            format!("Usage: cfn-evaluate {SUBJECT} {usage}\n\n{own}{child}\n{others}\n")
         }
         None => {
             let modes = lines(&|flag| MODES.iter().any(|mode| mode.row().flag == Some(flag)));
@@ -37,7 +37,7 @@ pub fn help(mode: Mode) -> String {
     };
     let examples: String = row.examples.iter().map(|example| format!("  cfn-evaluate {example}\n")).collect();
     format!(
-        "{flags}A TARGET is a logical id, a construct path, or its tail.\n\nExamples:\n{examples}\n\
+        "{flags}A TARGET is a logical id, a construct path, or its tail.\n\nExamples:\n{examples}\
          Exit status: 0; 1 for an error; 2 if {}.\n",
         row.fails
     )

@@ -72,8 +72,7 @@ impl Mode {
                 fails: "the deployment would fail, or the gate of --fail-on fails",
                 examples: &[
                     "orders --template stack.yaml --diff",
-                    "--app cdk.out --diff --fail-on destructive",
-                    "--diff --base ../main --write markdown=report.md",
+                    "--diff --base ../main --fail-on destructive --write markdown=report.md",
                 ],
             },
             Evaluate => ModeRow {

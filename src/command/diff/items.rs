@@ -15,7 +15,7 @@ use crate::{
     },
     diff::{Action, Change, OutputDiff},
     report::{Origin, OriginKind},
-    resource_types::{Replaces, is_code_path, rollover},
+    resource_types::{Replaces, is_code_path, may_be_regrouped, rollover},
 };
 
 /// The CDK names an asset by a hash of this many hexadecimal digits.
@@ -139,6 +139,7 @@ fn with_rows<'a>(item: &Item<'a>, index: &Index<'_>, items: &[Item<'_>], is_verb
     let Some(entry) = item.entry else { return item };
     let is_in_access =
         item.section.access.iter().any(|(access, _)| access.resources.iter().any(|id| id == entry.logical_id));
+    let is_regrouped = may_be_regrouped(item.resource_type()) && item.section.gaps.is_empty();
     let is_new_release = |root: &&Origin| {
         let cause = index.position_of(root, item.section).and_then(|position| items.get(position));
         cause.and_then(|cause| rollover(cause.resource_type())).is_some_and(|row| row.pointer == item.resource_type())
@@ -148,7 +149,7 @@ fn with_rows<'a>(item: &Item<'a>, index: &Index<'_>, items: &[Item<'_>], is_verb
         let is_folded = !is_verbose && change.replaces == Replaces::No;
         if !is_verbose && is_new_asset(item.resource_type(), change) {
             has_new_code = true;
-        } else if is_folded && is_in_access && change.path.contains("PolicyDocument") {
+        } else if is_folded && (is_in_access || is_regrouped) && change.path.contains("PolicyDocument") {
             has_new_policy = true;
         } else if !is_folded || roots.is_empty() || !roots.iter().all(is_new_release) {
             rows.extend(Row::of(
@@ -159,7 +160,8 @@ fn with_rows<'a>(item: &Item<'a>, index: &Index<'_>, items: &[Item<'_>], is_verb
     }
     item.rows = rows;
     if has_new_policy {
-        item.fate = item.fate.with(Style::Aside, " (its statements are under Access)");
+        let words = if is_in_access { " (its statements are under Access)" } else { " (nobody's access changes)" };
+        item.fate = item.fate.with(Style::Aside, words);
     }
     if has_new_code {
         let words = if item.fate.width() == 0 { " has new code" } else { ", with new code" };

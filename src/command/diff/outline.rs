@@ -127,6 +127,8 @@ impl<'a> Outline<'a> {
         for (id, diff) in stacks {
             let label = if id.is_empty() { diff.stack_name.as_deref().unwrap_or_default() } else { id.as_str() };
             let heading = if label.is_empty() { "The template" } else { label };
+            // A base gives a stack with no name those very words as its name.
+            let label = if diff.against_base { heading } else { label };
             outline.add(heading.to_owned(), label.to_owned(), std::slice::from_ref(id), diff, &given);
         }
         outline

@@ -9,7 +9,7 @@ use crate::{
         Action,
         problems::{Held, InAccount, Kind},
     },
-    facts::{Facts, NoAnswer, Query},
+    facts::{Facts, NoAnswer, Query, WHOLE_BASE},
     lang::{self, Mention},
     place,
     report::Unanswered,
@@ -36,10 +36,19 @@ pub(super) fn look_for_resource(
         Kind::Identity(row) => row.is_read && !has_new_parent(subject, parts),
         _ => true,
     };
-    if !is_created || !is_worth_reading || !held.is_known() || !has_account(view) {
+    if !is_created || !is_worth_reading || !held.is_known() || !view.stack().is_online {
         return Ok(InAccount::NotFound);
     }
     let Some(identifier) = identifier(view, subject, parts, held)? else { return Ok(InAccount::NotFound) };
+    if view.settings().has_base {
+        let key = format!("{} {identifier}", change.real_type());
+        let is_held = matches!(view.part(Query::Resources(WHOLE_BASE.into()), &[&key])?, Ok(Some(_)));
+        return Ok(if is_held {
+            InAccount::Found { stack: None, may_be_deleted_first: false }
+        } else {
+            InAccount::NotFound
+        });
+    }
     let read = Query::Read { resource_type: change.real_type().into(), identifier };
     Ok(match view.summary(read, &["$exists"], |_| Some("true".into()))? {
         Ok(_) => InAccount::Found { stack: None, may_be_deleted_first: is_deleted_first(view)? },
@@ -56,10 +65,6 @@ pub(super) fn look_for_export(view: &mut View<'_>, name: &Text) -> Step<InAccoun
         Ok(None) => InAccount::NotFound,
         Err(why) => unanswered("ListExports", why),
     })
-}
-
-fn has_account(view: &View<'_>) -> bool {
-    view.stack().is_online && !view.settings().has_base
 }
 
 fn unanswered(api: &'static str, why: NoAnswer) -> InAccount {
