@@ -165,7 +165,7 @@ flags! {
         "print each place that a resource, a parameter or an export flows into";
 
     FailOn: "fail-on", Once("LIST"), &[Diff], None, [],
-        "exit with 2 if a part was not compared, or on a change that is: any, destructive, broadening";
+        "exit with 2 if a part was not compared, or on these changes: any, destructive, broadening";
     Accept: "accept", Each("TARGET|CODE"), &[Diff], None, [],
         "findings in this resource or construct, or with this code, fail nothing";
     Exclusively: "exclusively", Nothing, &[Diff], Some("exclusively"), [App],
