@@ -172,7 +172,7 @@ flags! {
     Base: "base", Once("FILE|DIR"), &[Diff], None, [],
         "compare with this earlier template or app, and not with the account";
     FailOn: "fail-on", Once("LIST"), &[Diff], None, [],
-        "exit with 2 if a part was not compared, or on a change that is: any, destructive, broadening";
+        "exit with 2 if a part was not compared, or on these changes: any, destructive, broadening";
     Accept: "accept", Each("TARGET|CODE"), &[Diff], None, [],
         "findings in this resource or construct, or with this code, fail nothing";
     Exclusively: "exclusively", Nothing, &[Diff], Some("exclusively"), [App],
