@@ -47,7 +47,7 @@ impl Fault {
 }
 
 pub(super) fn of_resource(view: &mut View<'_>, subject: &Subject<'_>) -> Step<Vec<Problem>> {
-    // Each expression, and whether it failed in the deployed template too.
+    // Each expression, and whether it failed in the deployed template too. A denied call may hide that failure.
     let mut expressions: IndexMap<Vec<&str>, bool> = IndexMap::new();
     match subject.change.presence {
         Presence::Added => expressions.extend([(vec!["Properties"], false)]),
@@ -55,7 +55,8 @@ pub(super) fn of_resource(view: &mut View<'_>, subject: &Subject<'_>) -> Step<Ve
             for change in &subject.change.changes {
                 let mut keys: Vec<&str> = change.path.iter().map_while(Key::name).map(Text::as_str).collect();
                 keys.truncate(keys.len() - descend(subject.given, &keys).1.len());
-                *expressions.entry(keys).or_default() |= has_invalid_part(&change.before);
+                *expressions.entry(keys).or_default() |=
+                    has_invalid_part(&change.before) || change.before.unanswered().is_some();
             }
         }
         _ => return Ok(Vec::new()),
