@@ -231,6 +231,28 @@ describe('against a base', () => {
   });
 });
 
+test('--explain and --uses call what the CDK generates by the value that it carries', async () => {
+  const { directory } = synthesize((app) => {
+    const table = tableIn(stackIn(app, 'Data'), 'Orders');
+    const api = stackIn(app, 'Api');
+    const queue = new sqs.Queue(new cdk.NestedStack(api, 'Jobs'), 'Queue');
+    functionIn(api, 'Handler', { environment: { TABLE: table.tableArn, QUEUE: queue.queueUrl } });
+  });
+  const run = async (...args) => (await command(['--app', directory, '--offline', '--predict', ...args])).stdout;
+  expect((await run('--explain', 'Handler.Environment')).match(/(?<=─ ).*(?= is not known)/g)).toEqual([
+    'export for Data/Orders.Arn',
+    'output for Data/Orders.Arn',
+    'attribute Data/Orders.Arn',
+    'resource Data/Orders',
+    'attribute for Api/Jobs/Queue',
+    'output for Api/Jobs/Queue',
+    'resource Api/Jobs/Queue',
+  ]);
+  expect(await run('--uses', 'Orders')).toMatch(
+    /Export of Data\/Orders\.Arn .*\(through export for Data\/Orders\.Arn\)/s,
+  );
+});
+
 test('a resource has the line that made it', async () => {
   // Jest's transform moves the lines of a test, so the app is a program of its own.
   const file = write(

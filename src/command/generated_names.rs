@@ -27,7 +27,10 @@ pub fn exported_value(name: &str) -> Option<String> {
 
 /// Whether a logical id and an attribute end the name, as in `ShopJobsQueue8DDC64E5Ref`.
 pub fn holds_logical_id(name: &str) -> bool {
-    (1..name.len()).filter_map(|at| name.get(..at)).any(|start| without_hash(start).is_some())
+    let mut cuts = (1..name.len()).filter_map(|at| name.split_at_checked(at));
+    cuts.any(|(id, attribute)| {
+        without_hash(id).is_some() && attribute.starts_with(|first: char| first.is_ascii_uppercase())
+    })
 }
 
 fn without_hash(id: &str) -> Option<&str> {

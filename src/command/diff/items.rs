@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 
 use super::{
     fates,
-    outline::{Entry, Outline, Section},
+    outline::{Entry, Outline, Section, UNNAMED},
     rows::Row,
 };
 use crate::{
@@ -104,7 +104,7 @@ impl<'a> Item<'a> {
     /// Its name after that of its stack, if the call has several.
     pub fn full_name(&self, outline: &Outline<'_>) -> String {
         match self.entry {
-            _ if !outline.has_several_stacks() => self.name.clone(),
+            _ if !outline.has_several_stacks() || self.section.heading == UNNAMED => self.name.clone(),
             Some(_) => format!("{}/{}", self.section.heading, self.name),
             None => format!("{} in {}", self.name, self.section.heading),
         }

@@ -14,6 +14,8 @@ use crate::{
     template::{Text, Value},
 };
 
+/// The heading of a stack that has no name.
+pub const UNNAMED: &str = "The template";
 /// A longer list of stacks is cut.
 pub const MOST_STACKS: usize = 3;
 const CDK_METADATA_PREFIXES: [&str; 2] = ["aws:cdk:", "aws:asset:"];
@@ -126,7 +128,7 @@ impl<'a> Outline<'a> {
         let given = Given { accepted, sources };
         for (id, diff) in stacks {
             let label = if id.is_empty() { diff.stack_name.as_deref().unwrap_or_default() } else { id.as_str() };
-            let heading = if label.is_empty() { "The template" } else { label };
+            let heading = if label.is_empty() { UNNAMED } else { label };
             // A base gives a stack with no name those very words as its name.
             let label = if diff.against_base { heading } else { label };
             outline.add(heading.to_owned(), label.to_owned(), std::slice::from_ref(id), diff, &given);
@@ -173,7 +175,7 @@ impl<'a> Outline<'a> {
             }
         }
         let with_stacks = |(mut remark, stacks): (Remark, Vec<&str>)| {
-            if self.has_several_stacks() && !remark.is_app_wide {
+            if self.has_several_stacks() && !remark.is_app_wide && stacks != [UNNAMED] {
                 remark.message = format!("{}: {}", abridged(stacks, MOST_STACKS), remark.message);
             }
             remark

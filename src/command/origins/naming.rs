@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::{
     command::{
-        generated_names::{exported_value, is_generated},
+        generated_names::{exported_value, holds_logical_id, is_generated},
         selection::dotted,
         selector::split_keys,
         targets::{AllStacks, candidate},
@@ -40,11 +40,26 @@ impl<'a> Naming<'a> {
         }
     }
 
+    /// A nested stack goes by its construct.
+    fn stack(&self, label: &Text) -> String {
+        let in_parent = label.rsplit_once('/').and_then(|(parent, logical_id)| {
+            let (_, parent_stack) = self.by_label.get(&Text::from(parent))?;
+            parent_stack.construct_paths.contains_key(logical_id).then(|| self.resource(&parent.into(), logical_id))
+        });
+        in_parent.unwrap_or_else(|| label.to_string())
+    }
+
     /// Such as `parameter Tier`, for an origin of a value in `home`.
     pub fn origin(&self, origin: &Origin, home: &Evaluation) -> String {
         let noun = origin.kind.noun();
         let label = origin.stack.as_ref().unwrap_or(&home.label);
-        if let Some(value) = self.carried_by(&origin.name, &origin.from, home) {
+        let nested_output = match origin.kind {
+            OriginKind::Output => Some(origin.name.as_str()),
+            _ => origin.name.split_once(".Outputs.").map(|(_, output)| output),
+        };
+        if (is_generated(&origin.name) || nested_output.is_some_and(holds_logical_id))
+            && let Some(value) = self.carried_by(&origin.name, &origin.from, home)
+        {
             return format!("{noun} for {value}");
         }
         match (origin.kind, origin.name.split_once('.'), &origin.stack) {
@@ -52,18 +67,17 @@ impl<'a> Naming<'a> {
             (OriginKind::Attribute, Some((logical_id, attribute)), _) => {
                 format!("{noun} {}.{attribute}", self.resource(label, logical_id))
             }
-            (_, _, Some(stack)) => format!("{noun} {} of {stack}", origin.name),
+            (_, _, Some(stack)) => format!("{noun} {} of {}", origin.name, self.stack(stack)),
             (_, _, None) => format!("{noun} {}", origin.name),
         }
     }
 
-    /// Such as `Data/Orders.Arn`, if the CDK made `name` up to carry that value. `from` is what is behind the name.
+    /// Such as `Data/Orders.Arn`, for a `name` that the CDK made up to carry that value. `from` is what is behind the name.
     fn carried_by(&self, name: &str, from: &[Origin], home: &Evaluation) -> Option<String> {
-        if !is_generated(name) {
-            return None;
-        }
         let mut chain = std::iter::successors(from.first(), |origin| origin.from.first());
-        let is_value = |origin: &&Origin| matches!(origin.kind, OriginKind::Resource | OriginKind::Attribute);
+        let is_value = |origin: &&Origin| {
+            matches!(origin.kind, OriginKind::Resource | OriginKind::Attribute) && !origin.name.contains(".Outputs.")
+        };
         let Some(value) = chain.find(is_value) else { return exported_value(name) };
         let named = self.origin(value, home);
         Some(named.split_once(' ')?.1.to_owned())
@@ -85,11 +99,16 @@ impl<'a> Naming<'a> {
             return Place { owner, construct_path: stack.construct_paths.get(key), inner_path };
         }
         let origins = stack.origins.as_ref().and_then(|all| all.get(&format!("Outputs.{key}.Value")));
-        if let Some(value) = self.carried_by(key, origins.map_or(&[], |found| &found.origins), stack) {
+        if is_generated(key)
+            && let Some(value) = self.carried_by(key, origins.map_or(&[], |found| &found.origins), stack)
+        {
             return Place { owner: format!("Export of {value}"), construct_path: None, inner_path };
         }
-        let owner =
-            if self.by_label.len() > 1 { format!("Output {key} of {}", stack.label) } else { format!("Output {key}") };
+        let owner = if self.by_label.len() > 1 {
+            format!("Output {key} of {}", self.stack(&stack.label))
+        } else {
+            format!("Output {key}")
+        };
         Place { owner, construct_path: None, inner_path }
     }
 }
