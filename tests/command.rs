@@ -115,9 +115,15 @@ fn each_mode_has_a_short_page_and_each_flag_is_on_a_page() {
     let all = general + &pages.concat();
     assert!(FLAGS.iter().all(|flag| all.contains(&format!("\n  {flag} "))));
     assert!(all.lines().all(|line| line.len() <= 120));
-    for example in all.split("Examples:\n").skip(1).flat_map(|rest| rest.lines().take_while(|line| !line.is_empty())) {
+    for example in
+        all.split("Examples:\n").skip(1).flat_map(|rest| rest.lines().take_while(|line| line.starts_with(' ')))
+    {
         let words = example.trim().strip_prefix("cfn-evaluate ").unwrap();
-        assert!(words.starts_with("--cdk") || start(words, Streams::default()).is_ok(), "{example}");
+        let words: Vec<String> = words.split_whitespace().map(str::to_owned).collect();
+        assert!(
+            words.starts_with(&["--cdk".into()]) || Command::start(&words, Streams::default(), "1", true).is_ok(),
+            "{example}"
+        );
     }
     assert_eq!(without_call("--help --env").stdout, pages[2]);
     assert_eq!(without_call("--version").stdout, "1.2.3\n");
