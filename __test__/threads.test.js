@@ -32,7 +32,11 @@ async function threadsAfterManyCalls({ evaluateTemplate }, templateOf) {
 
 /** The heavy calls outnumber the threads, so a light call that waited in their queue would end after most of them. */
 async function heavyCallsEndedBeforeLightOne({ evaluateTemplate }, templateOf) {
-  const template = JSON.stringify(templateOf(10_000));
+  // A call must take far longer to compute than its result takes Node to decode. So the text is YAML, which is slow to
+  // parse, and a condition drops every resource.
+  const { Parameters, Resources } = templateOf(10_000);
+  for (const resource of Object.values(Resources)) resource.Condition = 'Never';
+  const template = `# YAML\n${JSON.stringify({ Parameters, Conditions: { Never: { 'Fn::Equals': [1, 2] } }, Resources })}`;
   const started = 3 * require('node:os').availableParallelism() + 16;
   await evaluateTemplate({ template: templateOf(1) });
   let ended = 0;

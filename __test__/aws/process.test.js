@@ -49,11 +49,11 @@ test('the addon loads again after its only worker was terminated mid-call', asyn
 });
 
 test(
-  'memory is flat over 5,000 evaluations',
+  'memory is flat over 4,000 evaluations',
   async () => {
     const { calls } = serve(widgets(0));
     const { rss, heapUsed } = await run('memory', LONG);
-    expect(calls.DescribeStacks).toBe(5000);
+    expect(calls.DescribeStacks).toBe(8000);
     // Over the last 4,000. Each is given 16 KiB of text, so to keep that would take 64 MiB.
     expect(rss).toBeLessThan(24 << 20);
     expect(heapUsed).toBeLessThan(2 << 20);

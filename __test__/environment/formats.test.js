@@ -45,11 +45,11 @@ test("the dotenv package and Node's --env-file read dotenv back", async () => {
 /** What follows `A=` in the command's dotenv, or nothing if it refuses `text`. A process for each text is too slow. */
 async function spelledInDotenv(text) {
   const pipe = { isTerminal: false, hasColour: false };
-  const run = new Command(['app', '--env', 'Fn', '--format', 'dotenv'], { stdout: pipe, stderr: pipe }, '');
+  const run = new Command(['app', '--env', 'Fn', '--format', 'dotenv'], { stdout: pipe, stderr: pipe }, '', false);
   const EnvironmentVariables = [{ Name: 'A', Value: text }];
   const Fn = { Type: 'AWS::CodeBuild::Project', Properties: { Environment: { EnvironmentVariables } } };
   await evaluateEnvironment({ template: { Resources: { Fn } }, target: 'Fn' }, { handle: run.handle, onPrepared() {} });
-  return run.finish({ calls: 0, timeMs: 0, constructs: [], ownVariables: [] }).stdout.slice('A='.length);
+  return run.finish({ calls: 0, timeMs: 0, constructs: [], sources: [], ownVariables: [] }).stdout.slice('A='.length);
 }
 
 test('every short text of awkward characters reads back as dotenv, beside any other, or is refused', async () => {
