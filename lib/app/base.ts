@@ -1,10 +1,9 @@
 // An earlier assembly, which a diff compares with in place of the account.
 import type { StackOptions, StackRequest } from '../api/request';
 import { AssemblyReader } from './assembly';
-import { type PreparedApp, requestFor, requestsWithConstructPaths } from './evaluate-app';
+import { type PreparedApp, readTemplates, requestFor, requestsWithConstructPaths } from './evaluate-app';
 import { type AssemblyStack, readApp } from './manifest';
-import { onlyFor, optionsByStack, type SelectedStack } from './stack-options';
-import { TemplateReader } from './templates';
+import { onlyFor, optionsByStack } from './stack-options';
 
 export interface Base {
   reader: AssemblyReader;
@@ -19,10 +18,7 @@ export async function readBase(directory: string, signal?: AbortSignal): Promise
 
 /** Every stack of a base is read, since any of them may import an export or hold a name. */
 async function requestsOf({ reader, stacks }: Base, app: PreparedApp, options: StackOptions): Promise<StackRequest[]> {
-  const withTemplates: SelectedStack[] = [];
-  for (const stack of stacks) {
-    withTemplates.push({ ...stack, template: await new TemplateReader(reader, stack).read() });
-  }
+  const withTemplates = await readTemplates(reader, stacks);
   const optionsOf = optionsByStack(onlyFor(stacks, options), withTemplates);
   const matchedIds = new Set([...app.matched].map(({ id }) => id));
   const requests = withTemplates.map((stack) => ({

@@ -24,10 +24,18 @@ function writtenPath(template: EvaluatedTemplate, section: string | undefined, i
   return typeof path === 'string' ? path : undefined;
 }
 
-async function readConstructs(stack: AssemblyStack, reader: AssemblyReader): Promise<Construct[]> {
+/** Each construct's path and entries: first from the stack's file of metadata, and then from the manifest. */
+export async function readMetadata(
+  stack: AssemblyStack,
+  reader: AssemblyReader,
+): Promise<[path: string, entries: ConstructMetadata[string]][]> {
   const fromFile = stack.metadataFile ? ((await reader.json(stack.metadataFile)) as ConstructMetadata) : {};
+  return [...Object.entries(fromFile), ...Object.entries(stack.metadata)];
+}
+
+async function readConstructs(stack: AssemblyStack, reader: AssemblyReader): Promise<Construct[]> {
   const constructs: Construct[] = [];
-  for (const [path, entries] of [...Object.entries(fromFile), ...Object.entries(stack.metadata)]) {
+  for (const [path, entries] of await readMetadata(stack, reader)) {
     for (const { type, data } of entries) {
       if (type === 'aws:cdk:logicalId') constructs.push({ path: path.replace(/^\//, ''), logicalId: data });
     }

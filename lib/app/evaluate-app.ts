@@ -66,16 +66,21 @@ export function requestFor(stack: AssemblyStack, template: LocalTemplate, isSele
   return { app: { id, isSelected, environment, dependencies, settings }, stackName, template };
 }
 
+export async function readTemplates(reader: AssemblyReader, stacks: AssemblyStack[]): Promise<SelectedStack[]> {
+  const withTemplates: SelectedStack[] = [];
+  for (const stack of stacks) {
+    withTemplates.push({ ...stack, template: await new TemplateReader(reader, stack).read() });
+  }
+  return withTemplates;
+}
+
 async function readRequests(
   reader: AssemblyReader,
   stacks: AssemblyStack[],
   selected: AssemblyStack[],
   options: EvaluateAppOptions,
 ): Promise<StackRequest[]> {
-  const withTemplates: SelectedStack[] = [];
-  for (const stack of selected) {
-    withTemplates.push({ ...stack, template: await new TemplateReader(reader, stack).read() });
-  }
+  const withTemplates = await readTemplates(reader, selected);
   const optionsOf = optionsByStack(options, withTemplates);
   const requests: StackRequest[] = withTemplates.map((stack) => ({
     ...requestFor(stack, stack.template, true),

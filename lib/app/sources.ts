@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { sourceAt } from '../api/source-lines';
 import type { ResourceDiff, SourceLine, StackDiff } from '../types/diff';
 import type { AssemblyReader } from './assembly';
+import { readMetadata } from './construct-paths';
 import type { AssemblyStack, ConstructMetadata } from './manifest';
 
 /** `name (FILE:LINE:COLUMN)`. The CDK has folded the frames of libraries into text with no such end. */
@@ -35,10 +36,8 @@ export async function addSources(diff: StackDiff, stack: AssemblyStack, reader: 
   const resources = resourcesOf(diff).filter(({ action }) => action !== 'remove');
   // With stack traces, the file of metadata is far larger than the template.
   if (resources.length === 0) return;
-  const metadata = {
-    ...stack.metadata,
-    ...(stack.metadataFile && ((await reader.json(stack.metadataFile)) as object)),
-  };
+  // The file has the traces, so its entries win over the manifest's.
+  const metadata = Object.fromEntries((await readMetadata(stack, reader)).reverse());
   for (const resource of resources) {
     const source = resource.constructPath && sourceOf(resource.constructPath, metadata);
     if (source) resource.source = source;
